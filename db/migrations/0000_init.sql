@@ -1,0 +1,239 @@
+CREATE TABLE "calls" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"repo" text NOT NULL,
+	"run_id" text,
+	"key" text NOT NULL,
+	"tool" text NOT NULL,
+	"args" json NOT NULL,
+	"principal" text NOT NULL,
+	"trust" text NOT NULL,
+	"circumstances" jsonb NOT NULL,
+	"decision" text NOT NULL,
+	"status" text NOT NULL,
+	"reason" text,
+	"result" jsonb,
+	"decided_by" text,
+	"decided_at" timestamp with time zone,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"started_at" timestamp with time zone,
+	"ended_at" timestamp with time zone,
+	CONSTRAINT "calls_key_unique" UNIQUE("key")
+);
+--> statement-breakpoint
+CREATE TABLE "blobs" (
+	"key" text PRIMARY KEY NOT NULL,
+	"content" "bytea" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "documents" (
+	"kind" text NOT NULL,
+	"scope" text NOT NULL,
+	"version" integer NOT NULL,
+	"content" jsonb NOT NULL,
+	"author" text NOT NULL,
+	"run_id" text,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "documents_kind_scope_version_pk" PRIMARY KEY("kind","scope","version")
+);
+--> statement-breakpoint
+CREATE TABLE "deliveries" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"source" text NOT NULL,
+	"event" text NOT NULL,
+	"action" text,
+	"repo" text,
+	"payload" json NOT NULL,
+	"outcome" text DEFAULT 'pending' NOT NULL,
+	"reason" text,
+	"run_id" text,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"due_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"received_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"decided_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "sweeps" (
+	"repo" text PRIMARY KEY NOT NULL,
+	"watched_since" timestamp with time zone DEFAULT now() NOT NULL,
+	"read_through" timestamp with time zone,
+	"due_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"error" text
+);
+--> statement-breakpoint
+CREATE TABLE "triggers" (
+	"repo" text NOT NULL,
+	"key" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "triggers_repo_key_pk" PRIMARY KEY("repo","key")
+);
+--> statement-breakpoint
+CREATE TABLE "pull_requests" (
+	"run_id" text NOT NULL,
+	"repo" text NOT NULL,
+	"number" integer NOT NULL,
+	"url" text NOT NULL,
+	"branch" text NOT NULL,
+	"state" text DEFAULT 'open' NOT NULL,
+	"factory_commits" jsonb NOT NULL,
+	"proof" jsonb NOT NULL,
+	"ci" jsonb,
+	"human_commits" integer,
+	"reviewed_at" timestamp with time zone,
+	"opened_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"closed_at" timestamp with time zone,
+	CONSTRAINT "pull_requests_repo_number_pk" PRIMARY KEY("repo","number")
+);
+--> statement-breakpoint
+CREATE TABLE "artifacts" (
+	"id" text PRIMARY KEY NOT NULL,
+	"run_id" text NOT NULL,
+	"repo" text NOT NULL,
+	"kind" text NOT NULL,
+	"title" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "directions" (
+	"position" bigserial PRIMARY KEY NOT NULL,
+	"run_id" text NOT NULL,
+	"repo" text NOT NULL,
+	"principal" text NOT NULL,
+	"text" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "events" (
+	"run_id" text NOT NULL,
+	"repo" text NOT NULL,
+	"seq" integer NOT NULL,
+	"event" jsonb NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "events_run_id_seq_pk" PRIMARY KEY("run_id","seq")
+);
+--> statement-breakpoint
+CREATE TABLE "holds" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"run_id" text NOT NULL,
+	"repo" text NOT NULL,
+	"kind" text NOT NULL,
+	"key" text NOT NULL,
+	"prompt" text NOT NULL,
+	"status" text DEFAULT 'open' NOT NULL,
+	"answer" text,
+	"decided_by" text,
+	"decided_at" timestamp with time zone,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "runs" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"repo" text NOT NULL,
+	"kind" text NOT NULL,
+	"source" text NOT NULL,
+	"principal" text NOT NULL,
+	"trust" text NOT NULL,
+	"thread" jsonb NOT NULL,
+	"subject" text,
+	"parent_id" text,
+	"title" text NOT NULL,
+	"work" jsonb NOT NULL,
+	"status" text DEFAULT 'queued' NOT NULL,
+	"reason" text,
+	"stage" text,
+	"priority" integer,
+	"branch" text,
+	"pull_request_url" text,
+	"proof" jsonb,
+	"cost_usd" double precision DEFAULT 0 NOT NULL,
+	"unpriced_tokens" bigint DEFAULT 0 NOT NULL,
+	"budgets" integer DEFAULT 1 NOT NULL,
+	"lease" text,
+	"lease_expires_at" timestamp with time zone,
+	"recoveries" integer DEFAULT 0 NOT NULL,
+	"stop_request" text,
+	"nudged" boolean DEFAULT false NOT NULL,
+	"last_event" integer DEFAULT 0 NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"started_at" timestamp with time zone,
+	"resumed_at" timestamp with time zone,
+	"updated_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"ended_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "spend" (
+	"position" bigserial PRIMARY KEY NOT NULL,
+	"run_id" text NOT NULL,
+	"repo" text NOT NULL,
+	"kind" text NOT NULL,
+	"model" text NOT NULL,
+	"input_tokens" integer NOT NULL,
+	"cached_tokens" integer NOT NULL,
+	"output_tokens" integer NOT NULL,
+	"cost_usd" double precision NOT NULL,
+	"priced" boolean NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "stages" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"run_id" text NOT NULL,
+	"repo" text NOT NULL,
+	"name" text NOT NULL,
+	"round" integer NOT NULL,
+	"status" text DEFAULT 'running' NOT NULL,
+	"output" jsonb,
+	"state" jsonb DEFAULT '{}'::jsonb NOT NULL,
+	"error" text,
+	"model" text,
+	"draft" text,
+	"heard_through" bigint DEFAULT 0 NOT NULL,
+	"active_ms" integer DEFAULT 0 NOT NULL,
+	"cost_usd" double precision DEFAULT 0 NOT NULL,
+	"tokens" bigint DEFAULT 0 NOT NULL,
+	"started_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"ended_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "transcript_entries" (
+	"run_id" text NOT NULL,
+	"repo" text NOT NULL,
+	"stage_id" text NOT NULL,
+	"seq" integer NOT NULL,
+	"entry" json NOT NULL,
+	CONSTRAINT "transcript_entries_stage_id_seq_pk" PRIMARY KEY("stage_id","seq")
+);
+--> statement-breakpoint
+ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "artifacts" ADD CONSTRAINT "artifacts_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "directions" ADD CONSTRAINT "directions_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "events" ADD CONSTRAINT "events_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holds" ADD CONSTRAINT "holds_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "spend" ADD CONSTRAINT "spend_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "stages" ADD CONSTRAINT "stages_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "transcript_entries" ADD CONSTRAINT "transcript_entries_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "calls_position_index" ON "calls" USING btree ("position");--> statement-breakpoint
+CREATE INDEX "calls_run_id_index" ON "calls" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "calls_status_index" ON "calls" USING btree ("status");--> statement-breakpoint
+CREATE INDEX "deliveries_position_index" ON "deliveries" USING btree ("position");--> statement-breakpoint
+CREATE INDEX "deliveries_outcome_due_at_index" ON "deliveries" USING btree ("outcome","due_at");--> statement-breakpoint
+CREATE INDEX "pull_requests_state_index" ON "pull_requests" USING btree ("state");--> statement-breakpoint
+CREATE INDEX "pull_requests_run_id_index" ON "pull_requests" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "artifacts_run_id_index" ON "artifacts" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "directions_run_id_index" ON "directions" USING btree ("run_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "holds_run_id_kind_key_index" ON "holds" USING btree ("run_id","kind","key");--> statement-breakpoint
+CREATE INDEX "holds_status_index" ON "holds" USING btree ("status");--> statement-breakpoint
+CREATE UNIQUE INDEX "runs_one_live_per_subject" ON "runs" USING btree ("repo","subject") WHERE "runs"."status" in ('queued', 'running', 'parked', 'waiting');--> statement-breakpoint
+CREATE INDEX "runs_position_index" ON "runs" USING btree ("position");--> statement-breakpoint
+CREATE INDEX "runs_status_position_index" ON "runs" USING btree ("status","position");--> statement-breakpoint
+CREATE INDEX "runs_repo_subject_index" ON "runs" USING btree ("repo","subject");--> statement-breakpoint
+CREATE INDEX "runs_parent_id_index" ON "runs" USING btree ("parent_id");--> statement-breakpoint
+CREATE INDEX "spend_created_at_index" ON "spend" USING btree ("created_at");--> statement-breakpoint
+CREATE INDEX "spend_run_id_index" ON "spend" USING btree ("run_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "stages_one_current" ON "stages" USING btree ("run_id","name","round") WHERE "stages"."status" in ('running', 'done');--> statement-breakpoint
+CREATE INDEX "stages_run_id_index" ON "stages" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "transcript_entries_run_id_index" ON "transcript_entries" USING btree ("run_id");

@@ -1,0 +1,49 @@
+import { index, json, pgTable, text } from "drizzle-orm/pg-core";
+import { createdAt, moment, position, prose, record } from "./columns";
+import type { Trust } from "./vocabulary";
+
+export const CALL_STATUSES = [
+  "pending",
+  "held",
+  "approved",
+  "running",
+  "succeeded",
+  "failed",
+  "unknown",
+  "denied",
+  "rejected",
+  "stale",
+  "expired",
+] as const;
+export type CallStatus = (typeof CALL_STATUSES)[number];
+
+/** Every write that met the gate. The row is the intent before the write and its receipt afterwards. */
+export const calls = pgTable(
+  "calls",
+  {
+    id: text().primaryKey(),
+    position: position(),
+    repo: text().notNull(),
+    runId: text(),
+    /** Asking again with the same key returns this call and does not repeat its effect. */
+    key: text().notNull().unique(),
+    tool: text().notNull(),
+    args: json().notNull(),
+    principal: text().notNull(),
+    trust: text().$type<Trust>().notNull(),
+    /** What else the policy was told, so that the decision can be replayed against another policy. */
+    circumstances: record<unknown>().notNull(),
+    decision: text().$type<"run" | "park" | "deny">().notNull(),
+    status: text().$type<CallStatus>().notNull(),
+    reason: prose(),
+    result: record<unknown>(),
+    decidedBy: text(),
+    decidedAt: moment(),
+    createdAt: createdAt(),
+    startedAt: moment(),
+    endedAt: moment(),
+  },
+  (table) => [index().on(table.position), index().on(table.runId), index().on(table.status)],
+);
+
+export type Call = typeof calls.$inferSelect;

@@ -1,0 +1,6 @@
+export * from "./calls";
+export * from "./documents";
+export * from "./intake";
+export * from "./pulls";
+export * from "./runs";
+export * from "./vocabulary";

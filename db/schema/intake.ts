@@ -1,0 +1,45 @@
+import { index, integer, json, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { createdAt, moment, position, prose } from "./columns";
+
+export const DELIVERY_OUTCOMES = ["pending", "dispatched", "ignored", "failed"] as const;
+
+export const deliveries = pgTable(
+  "deliveries",
+  {
+    id: text().primaryKey(),
+    position: position(),
+    source: text().$type<"github" | "sweep">().notNull(),
+    event: prose().notNull(),
+    action: prose(),
+    repo: prose(),
+    payload: json().notNull(),
+    outcome: text().$type<(typeof DELIVERY_OUTCOMES)[number]>().notNull().default("pending"),
+    reason: prose(),
+    runId: text(),
+    attempts: integer().notNull().default(0),
+    /** Also the claim: whoever takes a delivery moves this forward. */
+    dueAt: createdAt(),
+    receivedAt: createdAt(),
+    decidedAt: moment(),
+  },
+  (table) => [index().on(table.position), index().on(table.outcome, table.dueAt)],
+);
+
+/** Each thing a person did, such as one labelling, is acted on once, however many deliveries report it. */
+export const triggers = pgTable(
+  "triggers",
+  { repo: text().notNull(), key: text().notNull(), createdAt: createdAt() },
+  (table) => [primaryKey({ columns: [table.repo, table.key] })],
+);
+
+/** How far the sweep has read a repository, and when it is next due on any node. */
+export const sweeps = pgTable("sweeps", {
+  repo: text().primaryKey(),
+  /** The sweep acts on no comment or pull request older than this. */
+  watchedSince: createdAt(),
+  readThrough: moment(),
+  dueAt: createdAt(),
+  error: prose(),
+});
+
+export type Delivery = typeof deliveries.$inferSelect;

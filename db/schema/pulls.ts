@@ -1,0 +1,27 @@
+import { index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { createdAt, moment, record } from "./columns";
+import { ofRun } from "./runs";
+import type { CiResult, Proof } from "./vocabulary";
+
+/** The pull requests that the factory opened. Only this table makes one ours; a branch's name does not. */
+export const pullRequests = pgTable(
+  "pull_requests",
+  {
+    ...ofRun(),
+    number: integer().notNull(),
+    url: text().notNull(),
+    branch: text().notNull(),
+    state: text().$type<"open" | "merged" | "closed">().notNull().default("open"),
+    /** The commits that the factory pushed. Any other commit on the branch is a person's. */
+    factoryCommits: record<string[]>().notNull(),
+    proof: record<Proof>().notNull(),
+    ci: record<CiResult>(),
+    humanCommits: integer(),
+    reviewedAt: moment(),
+    openedAt: createdAt(),
+    closedAt: moment(),
+  },
+  (table) => [primaryKey({ columns: [table.repo, table.number] }), index().on(table.state), index().on(table.runId)],
+);
+
+export type PullRequest = typeof pullRequests.$inferSelect;

@@ -1,0 +1,89 @@
+export const TRUST_CLASSES = ["unattended", "trusted", "schedule", "untrusted"] as const;
+export type Trust = (typeof TRUST_CLASSES)[number];
+
+export const RUN_STATUSES = [
+  "queued",
+  "running",
+  "parked",
+  "waiting",
+  "delivered",
+  "finished",
+  "stopped",
+  "failed",
+] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+export const LIVE_STATUSES = ["queued", "running", "parked", "waiting"] as const satisfies RunStatus[];
+
+/** `line` takes a work item to a draft. `ci_fix`, `revision` and `conflict` follow up on that draft. */
+export type RunKind = "line" | "ci_fix" | "revision" | "conflict" | "summary";
+
+export const RUN_SOURCES = ["label", "ci", "review", "pull_request", "api"] as const;
+export type RunSource = (typeof RUN_SOURCES)[number];
+
+/** Where a run's requester reads its progress. */
+export type Thread = { kind: "github"; number: number } | { kind: "none" };
+
+/** The request as it stood at the trigger, with hidden markup already removed. */
+export interface WorkItem {
+  title: string;
+  body: string;
+  author: string;
+  url: string | null;
+  /** The GitHub issue that the pull request will close. */
+  issue: number | null;
+  comments: { author: string; body: string }[];
+  /** Set to build on a branch other than the repository's usual base. */
+  baseBranch?: string;
+  /** The pull request that a follow-up or a summary is about. */
+  pullRequest?: number;
+  /** For a CI fix: the commit whose checks were red. */
+  redCommit?: string;
+  /** For a revision: the inline comments that are each owed a reply. */
+  reviewComments?: { id: number; threadId: number; path: string; line: number | null; body: string }[];
+}
+
+export type Verdict = "proven" | "checked" | "inherited" | "failed" | "unchecked";
+
+export interface CheckResult {
+  name: string;
+  command: string;
+  /** The candidate, the base as it is, or the base with the candidate's tests laid over it. */
+  on: "candidate" | "base" | "base_with_tests";
+  exitCode: number;
+  timedOut: boolean;
+  durationMs: number;
+  outputTail: string;
+  failedTests: string[];
+  loadErrors: string[];
+}
+
+export interface ProofWarning {
+  kind:
+    | "test_deleted"
+    | "test_skipped"
+    | "test_focused"
+    | "assertion_removed"
+    | "test_script_changed"
+    | "ci_changed"
+    | "threshold_changed"
+    | "flaky";
+  path: string | null;
+  message: string;
+}
+
+export interface Proof {
+  verdict: Verdict;
+  reason: string;
+  commit: string;
+  base: string;
+  changedTests: string[];
+  checks: CheckResult[];
+  warnings: ProofWarning[];
+}
+
+/** GitHub's own checks and statuses on one commit. */
+export interface CiResult {
+  commit: string;
+  state: "none" | "pending" | "passed" | "failed";
+  failed: string[];
+}

@@ -1,0 +1,72 @@
+import type { ModelMessage, ToolCallPart } from "ai";
+import { explain } from "@/lib/errors";
+import { LIMITS } from "@/lib/limits";
+import { Interrupt } from "@/lib/runs/context";
+import { StageFailure } from "@/lib/runs/stages";
+import { describeIssues } from "@/lib/settings/fields";
+import { bothEnds } from "@/lib/text/clip";
+import { mask } from "@/lib/text/mask";
+import type { Tool, ToolContext } from "./tool";
+import { callsIn } from "./transcript";
+
+const WARN_AT_REPEATS = 3;
+const END_AT_REPEATS = 5;
+
+export interface CallResult {
+  call: ToolCallPart;
+  output: string;
+  isError: boolean;
+  durationMs: number;
+}
+
+/** Whatever goes wrong with a call becomes its result, so that the model can put it right. */
+export async function runCall(tools: Tool[], call: ToolCallPart, context: ToolContext): Promise<CallResult> {
+  const startedAt = Date.now();
+  const result = (output: string, isError: boolean) => ({
+    call,
+    // Masked before it is cut, since half of a secret matches no pattern.
+    output: bothEnds(mask(output), LIMITS.toolOutputChars + 1000).toWellFormed() || "(no output)",
+    isError,
+    durationMs: Date.now() - startedAt,
+  });
+  const tool = tools.find(({ name }) => name === call.toolName);
+  if (!tool)
+    return result(
+      `There is no tool called ${call.toolName}. You have: ${tools.map(({ name }) => name).join(", ")}.`,
+      true,
+    );
+  const input = tool.input.safeParse(call.input);
+  if (!input.success)
+    return result(`The input is not valid. Correct it and call again.\n${describeIssues(input.error)}`, true);
+  try {
+    return result(await tool.run(input.data, context), false);
+  } catch (error) {
+    context.signal.throwIfAborted();
+    if (error instanceof Interrupt || error instanceof StageFailure) throw error;
+    return result(explain(error), true);
+  }
+}
+
+/** Returns a warning for a model that is repeating itself, and ends the try of one that will not stop. */
+export function checkForLoop(messages: ModelMessage[]): string | null {
+  const turns = messages
+    .slice(-END_AT_REPEATS * 3)
+    .filter(({ role }) => role === "assistant")
+    .map((message) => JSON.stringify(callsIn(message).map(({ toolName, input }) => [toolName, input])));
+  const repeats = turns.length - 1 - turns.findLastIndex((turn) => turn !== turns.at(-1));
+  if (repeats >= END_AT_REPEATS) throw new StageFailure(`It made the same call ${repeats} times in a row.`);
+  if (repeats < WARN_AT_REPEATS) return null;
+  return `You have made this same call ${repeats} times in a row. Do something different: at ${END_AT_REPEATS} your work is ended.`;
+}
+
+export function toResultMessage(results: CallResult[]): ModelMessage {
+  return {
+    role: "tool",
+    content: results.map(({ call: { toolCallId, toolName }, output, isError }) => ({
+      type: "tool-result",
+      toolCallId,
+      toolName,
+      output: { type: isError ? "error-text" : "text", value: output },
+    })),
+  };
+}

@@ -1,0 +1,135 @@
+import { and, asc, eq, gt } from "drizzle-orm";
+import { db } from "@/db";
+import { directions, type Stage } from "@/db/schema";
+import { LIMITS } from "@/lib/limits";
+import { fenced, pauseIfDue, type RunContext } from "@/lib/runs/context";
+import { nameOf } from "@/lib/runs/control";
+import { emit } from "@/lib/runs/events";
+import { StageFailure, updateStage } from "@/lib/runs/stages";
+import { type CallResult, checkForLoop, runCall, toResultMessage } from "./calls";
+import { compact, roomFor } from "./compaction";
+import type { Model } from "./models";
+import type { Tool } from "./tool";
+import { callsIn, Transcript, textOf } from "./transcript";
+import { estimateTokens, PromptTooLong, type Turn, takeTurn } from "./turn";
+
+export interface Agent {
+  model: Model;
+  instructions: string;
+  tools: Tool[];
+  webSearch?: boolean;
+  /** The first message. It is asked for once, and stored. */
+  brief(): Promise<string>;
+  /** Runs after each turn's calls. What it returns is stored with their results, and an `output` ends the loop. */
+  settle?(results: CallResult[]): Promise<Partial<Pick<Stage, "state" | "output">>>;
+  /** Said to a model that stops without a call. With no reminder, such a reply ends the loop. */
+  reminder?: string;
+}
+
+const SILENT_TURNS = 3;
+const SHRINKS = 3;
+
+/**
+ * The one tool loop. Each turn is stored before its calls run, and their results are stored together with the
+ * state that they left, so it can be entered again at any point. Returns the text of the last turn.
+ */
+export async function runAgent(context: RunContext, stage: Stage, agent: Agent): Promise<string> {
+  const transcript = await Transcript.of(stage);
+  if (transcript.messages.length === 0) {
+    const brief = await agent.brief();
+    await fenced(context, () => transcript.say(brief));
+  }
+
+  let idleTurns = 0;
+  while (stage.output === null) {
+    pauseIfDue(context);
+    if (transcript.unansweredCalls().length > 0) {
+      idleTurns = 0;
+      await answerCalls(context, stage, agent, transcript);
+      continue;
+    }
+    await hearDirections(context, stage, transcript);
+    const last = transcript.messages.at(-1);
+    if (last?.role === "assistant") {
+      const { reminder } = agent;
+      if (!reminder) return textOf(last);
+      await fenced(context, () => transcript.say(reminder));
+    }
+    if (idleTurns++ >= SILENT_TURNS) throw new StageFailure(`It gave no usable reply in ${SILENT_TURNS} turns.`);
+    if (transcript.turns >= LIMITS.stationTurns)
+      throw new StageFailure(`It did not finish in ${LIMITS.stationTurns} turns.`);
+    if (stage.activeMs >= LIMITS.stationMs)
+      throw new StageFailure(`It did not finish in ${LIMITS.stationMs / 60_000} minutes.`);
+    await speak(context, stage, agent, transcript);
+  }
+  return "";
+}
+
+async function speak(context: RunContext, stage: Stage, agent: Agent, transcript: Transcript): Promise<void> {
+  const startedAt = Date.now();
+  const { message, costUsd, tokens } = await turnThatFits(context, stage, agent, transcript);
+  if (!message) return;
+  const calls = callsIn(message).map(({ toolCallId: id, toolName: name, input }) => ({ id, name, input }));
+  await fenced(context, async () => {
+    await transcript.append({ kind: "message", message });
+    await updateStage(stage, { draft: null, activeMs: stage.activeMs + Date.now() - startedAt });
+    await emit(context.run, { type: "turn", stageId: stage.id, text: textOf(message), calls, costUsd, tokens });
+  });
+}
+
+async function turnThatFits(context: RunContext, stage: Stage, agent: Agent, transcript: Transcript): Promise<Turn> {
+  const { model, instructions, tools, webSearch } = agent;
+  if (estimateTokens(transcript.messages) > roomFor(model))
+    await compact(context, stage, model, transcript, roomFor(model));
+  for (let shrinks = 0; ; shrinks++) {
+    try {
+      return await takeTurn(context, stage, { model, instructions, tools, webSearch, messages: transcript.messages });
+    } catch (error) {
+      // The window is smaller than we thought, and all that we know of it is that this prompt does not fit.
+      const canShrink = error instanceof PromptTooLong && shrinks < SHRINKS;
+      if (!canShrink || !(await compact(context, stage, model, transcript, estimateTokens(transcript.messages))))
+        throw error;
+    }
+  }
+}
+
+async function answerCalls(context: RunContext, stage: Stage, agent: Agent, transcript: Transcript): Promise<void> {
+  const startedAt = Date.now();
+  const warning = checkForLoop(transcript.messages);
+  const results: CallResult[] = [];
+  for (const call of transcript.unansweredCalls()) {
+    context.signal.throwIfAborted();
+    const callId = `${stage.id}:${transcript.turns}:${results.length}`;
+    const result = await runCall(agent.tools, call, { signal: context.signal, callId });
+    results.push(warning ? { ...result, output: `${result.output}\n\n${warning}` } : result);
+  }
+  const settled = await agent.settle?.(results);
+  await fenced(context, async () => {
+    await transcript.append({ kind: "message", message: toResultMessage(results) });
+    await updateStage(stage, { ...settled, activeMs: stage.activeMs + Date.now() - startedAt });
+    for (const { call, ...result } of results) {
+      await emit(context.run, {
+        type: "result",
+        stageId: stage.id,
+        callId: call.toolCallId,
+        name: call.toolName,
+        ...result,
+      });
+    }
+  });
+}
+
+/** Every station hears every direction, those given before it began included. */
+async function hearDirections(context: RunContext, stage: Stage, transcript: Transcript): Promise<void> {
+  const unheard = await db()
+    .select()
+    .from(directions)
+    .where(and(eq(directions.runId, stage.runId), gt(directions.position, stage.heardThrough)))
+    .orderBy(asc(directions.position));
+  if (unheard.length === 0) return;
+  await fenced(context, async () => {
+    for (const { principal, text } of unheard)
+      await transcript.say(`A direction for this run from ${nameOf(principal)}:\n\n${text}`);
+    await updateStage(stage, { heardThrough: unheard.at(-1)?.position });
+  });
+}

@@ -1,0 +1,108 @@
+import { createAnthropic } from "@ai-sdk/anthropic";
+import { createOpenAI } from "@ai-sdk/openai";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { createGateway, type LanguageModel, type streamText, type Tool } from "ai";
+import { type Environment, env } from "@/lib/settings/environment";
+import { AGENTS, type AgentName } from "@/lib/settings/fields";
+
+type LineUp = Record<AgentName, string>;
+type Overrides = Partial<LineUp>;
+
+const lineUp = (quick: string, general: string, strongest: string, reviewer = strongest): LineUp => ({
+  classifier: quick,
+  orchestrator: general,
+  researcher: general,
+  analyst: strongest,
+  implementer: strongest,
+  reviewer,
+});
+
+/** The models map. The first key that is present picks the line-up. */
+const DEFAULTS = {
+  AI_GATEWAY_API_KEY: lineUp(
+    "anthropic/claude-haiku-5.5",
+    "anthropic/claude-sonnet-5.5",
+    "anthropic/claude-opus-5.5",
+    "openai/gpt-6.1-sol",
+  ),
+  ANTHROPIC_API_KEY: lineUp("anthropic/claude-haiku-5.5", "anthropic/claude-sonnet-5.5", "anthropic/claude-opus-5.5"),
+  OPENAI_API_KEY: lineUp("openai/gpt-6-luna", "openai/gpt-6.1-sol", "openai/gpt-6.1-sol"),
+} as const;
+const KEYS = Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[];
+
+export const DEMO_MODEL = "compatible/foreman-demo";
+
+export const vendorOf = (id: string) => id.slice(0, id.indexOf("/"));
+const nameOf = (id: string) => id.slice(id.indexOf("/") + 1);
+const settingOf = (agent: AgentName) => `FACTORY_MODEL_${agent.toUpperCase() as Uppercase<AgentName>}` as const;
+
+export function modelIdFor(agent: AgentName, overrides: Overrides = {}, settings: Environment = env()): string {
+  const chosen = overrides[agent] ?? settings[settingOf(agent)] ?? settings.FACTORY_MODEL;
+  if (chosen) return chosen;
+  const lineUps = KEYS.filter((key) => settings[key]).map((key) => DEFAULTS[key]);
+  if (!lineUps[0]) {
+    throw new Error(`No model is set for the ${agent}. Set one of ${KEYS.join(", ")}, or FACTORY_MODEL.`);
+  }
+  if (agent !== "reviewer") return lineUps[0][agent];
+  // A model is the worst judge of its own habits, so another vendor reviews where there is one.
+  const author = vendorOf(modelIdFor("implementer", overrides, settings));
+  const candidates = lineUps.flatMap(({ reviewer, implementer }) => [reviewer, implementer]);
+  return candidates.find((id) => vendorOf(id) !== author) ?? lineUps[0].reviewer;
+}
+
+export interface Model {
+  /** `vendor/model`. */
+  id: string;
+  language: LanguageModel;
+  providerOptions: Parameters<typeof streamText>[0]["providerOptions"];
+  /** The provider's own web search, where it has one. */
+  webSearch?: Tool;
+}
+
+/** A vendor's own key is used before the Gateway's. */
+export function openModel(id: string, settings: Environment = env()): Model {
+  const vendor = vendorOf(id);
+  if (vendor === "compatible") {
+    const { FACTORY_MODEL_BASE_URL: baseURL, FACTORY_MODEL_API_KEY: apiKey } = settings;
+    if (!baseURL) throw new Error(`FACTORY_MODEL_BASE_URL is required for ${id}, such as http://localhost:11434/v1.`);
+    const provider = createOpenAICompatible({ name: vendor, baseURL, apiKey, includeUsage: true });
+    return { id, language: provider(nameOf(id)), providerOptions: {} };
+  }
+  if (vendor === "anthropic" && settings.ANTHROPIC_API_KEY) {
+    const provider = createAnthropic({ apiKey: settings.ANTHROPIC_API_KEY, baseURL: settings.ANTHROPIC_BASE_URL });
+    return {
+      id,
+      // The Gateway writes a version as 5.5, and Anthropic as 5-5.
+      language: provider(nameOf(id).replaceAll(".", "-")),
+      // At the top level this marks the end of each request, so every turn reads the one before from the cache.
+      providerOptions: { anthropic: { cacheControl: { type: "ephemeral" } } },
+      webSearch: provider.tools.webSearch_20250305({ maxUses: 10 }) as Tool,
+    };
+  }
+  if (vendor === "openai" && settings.OPENAI_API_KEY) {
+    const provider = createOpenAI({ apiKey: settings.OPENAI_API_KEY, baseURL: settings.OPENAI_BASE_URL });
+    // Nothing is stored at OpenAI, so the transcript is whole and can be continued from our database.
+    return {
+      id,
+      language: provider(nameOf(id)),
+      providerOptions: { openai: { store: false } },
+      webSearch: provider.tools.webSearch() as Tool,
+    };
+  }
+  if (settings.AI_GATEWAY_API_KEY) {
+    const gateway = createGateway({ apiKey: settings.AI_GATEWAY_API_KEY, baseURL: settings.AI_GATEWAY_BASE_URL });
+    const providerOptions = { gateway: { caching: "auto" }, openai: { store: false } };
+    return { id, language: gateway(id), providerOptions, webSearch: gateway.tools.perplexitySearch() as Tool };
+  }
+  const ownKey = ["anthropic", "openai"].includes(vendor) ? `${vendor.toUpperCase()}_API_KEY or ` : "";
+  throw new Error(`${ownKey}AI_GATEWAY_API_KEY is required for ${id}.`);
+}
+
+/** Throws, naming the missing setting, unless every agent has a model that can be called. */
+export function checkModels(settings: Environment, overrides: Overrides = {}): void {
+  for (const agent of AGENTS) openModel(modelIdFor(agent, overrides, settings), settings);
+}
+
+export function hasModelSetting(variables: Record<string, string | undefined>): boolean {
+  return [...KEYS, "FACTORY_MODEL", "FACTORY_MODEL_BASE_URL", ...AGENTS.map(settingOf)].some((name) => variables[name]);
+}

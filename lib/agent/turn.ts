@@ -1,0 +1,150 @@
+import { APICallError, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { db } from "@/db";
+import { runs, type Stage, spend } from "@/db/schema";
+import { explain } from "@/lib/errors";
+import { backoffMs, requestedDelayMs, retrying } from "@/lib/retry";
+import { requireBudget } from "@/lib/runs/budget";
+import { fenced, Interrupt, type RunContext, updateRun } from "@/lib/runs/context";
+import { emit } from "@/lib/runs/events";
+import { updateStage } from "@/lib/runs/stages";
+import { mask } from "@/lib/text/mask";
+import type { Model } from "./models";
+import { costOf } from "./prices";
+import type { Tool } from "./tool";
+
+const TURN_MS = 20 * 60_000;
+const DRAFT_EVERY_MS = 250;
+const ATTEMPTS = 6;
+
+export interface Prompt {
+  model: Model;
+  instructions: string;
+  messages: ModelMessage[];
+  tools: Tool[];
+  webSearch?: boolean;
+}
+
+export interface Turn {
+  /** Undefined when the model said nothing at all. */
+  message: ModelMessage | undefined;
+  costUsd: number;
+  tokens: number;
+}
+
+export class PromptTooLong extends Error {}
+
+/** One model call, within the budget, retried as the provider asks, and accounted for. */
+export async function takeTurn(context: RunContext, stage: Stage, prompt: Prompt): Promise<Turn> {
+  await requireBudget(context);
+  const { id: model } = prompt.model;
+  const { message, usage, metadata } = await retrying(() => stream(context, stage, prompt), {
+    attempts: ATTEMPTS,
+    signal: context.signal,
+    delayFor: modelDelayMs,
+    onRetry: (error, delayMs) => {
+      const text = `${model} failed and is tried again in ${Math.ceil(delayMs / 1000)} s: ${explain(error)}`;
+      return emit(context.run, { type: "note", stageId: stage.id, text });
+    },
+  }).catch((error) => {
+    if (error instanceof Interrupt) throw error;
+    const Failure = isTooLong(error) ? PromptTooLong : Error;
+    throw new Failure(`${model} failed: ${explain(error)}`);
+  });
+
+  // A server that reports no usage must not make a run free.
+  const inputTokens = usage.inputTokens ?? estimateTokens(prompt.messages);
+  const outputTokens = usage.outputTokens ?? estimateTokens(message ?? "");
+  const tokens = inputTokens + outputTokens;
+  const price = costOf(model, { ...usage, inputTokens, outputTokens }, metadata);
+  const costUsd = price ?? 0;
+  await fenced(context, async () => {
+    const { id: runId, repo, kind } = context.run;
+    const cachedTokens = usage.inputTokenDetails.cacheReadTokens ?? 0;
+    await db()
+      .insert(spend)
+      .values({ runId, repo, kind, model, inputTokens, cachedTokens, outputTokens, costUsd, priced: price !== null });
+    await updateRun(context, {
+      costUsd: sql`${runs.costUsd} + ${costUsd}`,
+      unpricedTokens: sql`${runs.unpricedTokens} + ${price === null ? tokens : 0}`,
+    });
+    await updateStage(stage, { model, costUsd: stage.costUsd + costUsd, tokens: stage.tokens + tokens });
+  });
+  return { message, costUsd, tokens };
+}
+
+/** On the high side, since code takes more tokens than prose. */
+export const estimateTokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 3.5);
+
+async function stream(context: RunContext, stage: Stage, { model, instructions, messages, ...prompt }: Prompt) {
+  const silenceSeconds = context.settings.modelSilenceSeconds;
+  const silence = new AbortController();
+  const timer = setTimeout(
+    () => silence.abort(new Error(`It sent nothing for ${silenceSeconds} s.`)),
+    silenceSeconds * 1000,
+  );
+  const abortSignal = AbortSignal.any([context.signal, silence.signal, AbortSignal.timeout(TURN_MS)]);
+  try {
+    const result = streamText({
+      model: model.language,
+      providerOptions: model.providerOptions,
+      instructions,
+      messages,
+      tools: { ...describe(prompt.tools), ...(prompt.webSearch && model.webSearch && { web_search: model.webSearch }) },
+      maxRetries: 0,
+      abortSignal,
+      onError: () => {},
+    });
+    let draft = "";
+    let savedAt = Date.now();
+    for await (const part of result.stream) {
+      timer.refresh();
+      if (part.type === "error") throw part.error;
+      if (part.type !== "text-delta") continue;
+      draft += part.text;
+      if (Date.now() - savedAt < DRAFT_EVERY_MS) continue;
+      // The last word may be the first half of a secret, which no pattern would know yet.
+      const whole = draft.slice(0, Math.max(draft.lastIndexOf(" "), draft.lastIndexOf("\n"), 0));
+      await fenced(context, () => updateStage(stage, { draft: mask(whole) }));
+      savedAt = Date.now();
+    }
+    abortSignal.throwIfAborted();
+    const { finishReason, rawFinishReason, usage, providerMetadata } = await result.finalStep;
+    if (finishReason === "error" || (finishReason === "other" && !rawFinishReason))
+      throw new Error("Its reply was cut off.");
+    const message = (await result.responseMessages).find(({ role }) => role === "assistant");
+    return { message, usage, metadata: providerMetadata };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Descriptions only. The loop checks and runs each call itself, after the turn is stored. */
+function describe(tools: Tool[]): ToolSet {
+  return Object.fromEntries(
+    tools.map(({ name, description, input }) => {
+      const { $schema, ...schema } = z.toJSONSchema(input, { target: "draft-7", io: "input" });
+      return [name, { description, inputSchema: jsonSchema(schema as Parameters<typeof jsonSchema>[0]) }];
+    }),
+  );
+}
+
+function modelDelayMs(error: unknown, attempt: number): number | null {
+  if (error instanceof Interrupt || isTooLong(error)) return null;
+  // The Gateway wraps the provider's reply in an error of its own.
+  const reply = [error, (error as Error | undefined)?.cause].find(APICallError.isInstance);
+  const status = reply?.statusCode ?? (error as { statusCode?: number } | undefined)?.statusCode ?? 500;
+  if (status >= 400 && status < 500 && ![408, 409, 429].includes(status)) return null;
+  if (reply?.responseHeaders?.["x-should-retry"] === "false" || reply?.responseBody?.includes("insufficient_quota"))
+    return null;
+  return requestedDelayMs(reply?.responseHeaders) ?? backoffMs(attempt);
+}
+
+function isTooLong(error: unknown): boolean {
+  const { message = "", responseBody = "", statusCode } = (error ?? {}) as Partial<APICallError>;
+  return (
+    statusCode === 413 ||
+    /context[_ ](?:length|window|size)|prompt is too long|input is too long/i.test(message + responseBody)
+  );
+}

@@ -1,0 +1,47 @@
+import { eq } from "drizzle-orm";
+import { db, now } from "@/db";
+import { type Call, calls } from "@/db/schema";
+import { explain } from "@/lib/errors";
+import { retrying } from "@/lib/retry";
+import type { Effect } from "./effect";
+
+class OutcomeUnseen extends Error {}
+
+/**
+ * Performs a call that is marked `running`, and stores its receipt. `triedBefore` says that an earlier try may
+ * have taken effect, so this one looks first.
+ */
+export async function execute<Args, Result>(
+  effect: Effect<Args, Result>,
+  call: Call,
+  { triedBefore }: { triedBefore: boolean },
+): Promise<Call> {
+  const args = call.args as Args;
+  const delayFor = effect.delayFor ?? (() => null);
+  let mayHaveHappened = triedBefore;
+
+  const attempt = async () => {
+    if (mayHaveHappened && effect.find !== "repeatable") {
+      if (!effect.find)
+        throw new OutcomeUnseen("Its outcome was not seen and cannot be looked up, so it is not repeated.");
+      const found = await effect.find(args, call);
+      if (found !== null) return found;
+    }
+    mayHaveHappened = true;
+    return effect.perform(args, call);
+  };
+
+  const receipt = await retrying(attempt, { attempts: 5, delayFor }).then(
+    (result) => ({ status: "succeeded" as const, result, reason: null }),
+    (error) => ({
+      status: error instanceof OutcomeUnseen ? ("unknown" as const) : ("failed" as const),
+      reason: explain(error),
+    }),
+  );
+  const [stored] = await db()
+    .update(calls)
+    .set({ ...receipt, endedAt: now })
+    .where(eq(calls.id, call.id))
+    .returning();
+  return stored ?? call;
+}

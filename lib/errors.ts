@@ -1,0 +1,32 @@
+import { mask } from "@/lib/text/mask";
+
+const STATUSES = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  unavailable: 503,
+} as const;
+
+/** A request that cannot be met as it was made. The API answers with its code, and a tool with its message. */
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(
+    readonly code: keyof typeof STATUSES,
+    message: string,
+    readonly details?: Record<string, unknown>,
+  ) {
+    super(message);
+    this.status = STATUSES[code];
+  }
+}
+
+/** An error's message, safe to store and show. */
+export function explain(error: unknown): string {
+  // Drizzle's own message is the query and its parameters; the cause says what went wrong.
+  if (error instanceof Error && "query" in error && error.cause) return explain(error.cause);
+  return mask(error instanceof Error ? error.message : String(error)).slice(0, 4000);
+}

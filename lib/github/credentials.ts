@@ -1,0 +1,85 @@
+import { createAppAuth } from "@octokit/auth-app";
+import { Octokit } from "@octokit/rest";
+import { env } from "@/lib/settings/environment";
+import { singleton } from "@/lib/singleton";
+import { rememberSecret } from "@/lib/text/mask";
+
+const REQUEST_TIMEOUT_MS = 30_000;
+const silent = () => {};
+
+export function apiUrl(): string {
+  const { GITHUB_API_URL, GITHUB_SERVER_URL } = env();
+  return (
+    GITHUB_API_URL ??
+    (GITHUB_SERVER_URL === "https://github.com" ? "https://api.github.com" : `${GITHUB_SERVER_URL}/api/v3`)
+  );
+}
+
+export function anonymousOctokit(): Octokit {
+  const timedFetch: typeof fetch = (url, init) =>
+    fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  return new Octokit({
+    baseUrl: apiUrl(),
+    userAgent: "foreman",
+    request: { fetch: timedFetch },
+    log: { debug: silent, info: silent, warn: silent, error: silent },
+  });
+}
+
+function githubApp() {
+  const { GITHUB_APP_ID: appId, GITHUB_APP_PRIVATE_KEY: privateKey } = env();
+  if (!appId || !privateKey) return null;
+  return singleton("github-app", () => {
+    const { request } = anonymousOctokit();
+    const auth = createAppAuth({ appId, privateKey, request });
+    return {
+      auth,
+      request: request.defaults({ request: { hook: auth.hook } }),
+      installations: new Map<string, number>(),
+    };
+  });
+}
+
+/** Ask for it at each use: an App's token lasts an hour, and is narrowed to the one repository. */
+export async function tokenFor(repoId: string, { refresh = false } = {}): Promise<string> {
+  const app = githubApp();
+  if (!app) return env().GITHUB_TOKEN ?? "";
+  const [owner = "", repo = ""] = repoId.split("/");
+  let installationId = refresh ? undefined : app.installations.get(repoId);
+  if (!installationId) {
+    const installation = await app.request("GET /repos/{owner}/{repo}/installation", { owner, repo }).catch((error) => {
+      if (error.status !== 404) throw error;
+      throw new Error(`The GitHub App is not installed on ${repoId}. Install it there, or check FACTORY_REPO.`);
+    });
+    installationId = installation.data.id;
+    app.installations.set(repoId, installationId);
+  }
+  const { token } = await app.auth({ type: "installation", installationId, repositoryNames: [repo], refresh });
+  rememberSecret(token);
+  return token;
+}
+
+export interface Identity {
+  /** What people write after `@` to reach Foreman. */
+  mention: string;
+  login: string;
+  email: string;
+}
+
+/** Who Foreman is on GitHub. Looked up once, when first needed. */
+export async function identity(repoId: string): Promise<Identity> {
+  const cache = singleton("github-identity", (): { value?: Identity } => ({}));
+  if (cache.value) return cache.value;
+  const { rest } = anonymousOctokit();
+  const headers = { authorization: `token ${await tokenFor(repoId)}` };
+  const slug = (await githubApp()?.request("GET /app"))?.data?.slug;
+  const { data: user } = slug
+    ? await rest.users.getByUsername({ username: `${slug}[bot]`, headers })
+    : await rest.users.getAuthenticated({ headers });
+  cache.value = {
+    mention: env().FACTORY_BOT_NAME ?? slug ?? "foreman",
+    login: user.login,
+    email: `${user.id}+${user.login}@users.noreply.${new URL(env().GITHUB_SERVER_URL).hostname}`,
+  };
+  return cache.value;
+}

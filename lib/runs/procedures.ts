@@ -1,0 +1,14 @@
+import type { RunKind } from "@/db/schema";
+import { followUp } from "@/lib/line/follow-up";
+import { line } from "@/lib/line/line";
+import { summarise } from "@/lib/pulls/summary";
+import type { Outcome, RunContext } from "./context";
+
+/** What each kind of run does. A procedure is called again from its start whenever its run continues. */
+export const PROCEDURES: Record<RunKind, (context: RunContext) => Promise<Outcome>> = {
+  line,
+  ci_fix: followUp,
+  revision: followUp,
+  conflict: followUp,
+  summary: summarise,
+};

@@ -1,0 +1,129 @@
+import { createPrivateKey } from "node:crypto";
+import { z } from "zod";
+import { AGENTS, type AgentName, branchName, hostName, isBranchName, modelId, repoId, reviewerName } from "./fields";
+
+const optional = z.string().optional();
+const url = z
+  .url({ protocol: /^https?$/, error: "must be an http or https URL" })
+  .transform((value) => value.replace(/\/+$/, ""));
+const flag = z.stringbool("must be true or false");
+const amount = z.coerce.number("must be a number").positive("must be above 0");
+const count = amount.int("must be a whole number");
+const list = <Item extends z.ZodType<string, string>>(item: Item) =>
+  z
+    .string("is required")
+    .transform((value) => value.split(",").filter((part) => part.trim()))
+    .pipe(z.array(item))
+    .transform((items) => [...new Set(items)]);
+
+const privateKey = z.string().transform((value, context) => {
+  try {
+    return createPrivateKey(value.replaceAll("\\n", "\n")).export({ type: "pkcs8", format: "pem" }).toString();
+  } catch {
+    context.addIssue("must be the contents of the .pem file from the app's settings page");
+    return z.NEVER;
+  }
+});
+
+const agentModels = Object.fromEntries(
+  AGENTS.map((agent) => [`FACTORY_MODEL_${agent.toUpperCase()}`, modelId.optional()]),
+) as Record<`FACTORY_MODEL_${Uppercase<AgentName>}`, z.ZodOptional<typeof modelId>>;
+
+const schema = z.object({
+  FACTORY_REPO: list(repoId).refine((repos) => repos.length > 0, "names no repository"),
+  FACTORY_LABEL: z.string().max(50).default("factory"),
+  FACTORY_BRANCH_PREFIX: z
+    .string()
+    .refine(
+      (prefix) => isBranchName(`${prefix}1`) && !/^refs\//i.test(prefix),
+      "must start a branch name, as bot/ does",
+    )
+    .default("factory/"),
+  FACTORY_BOT_NAME: z
+    .string()
+    .transform((name) => name.replace(/^@|\[bot\]$/gi, ""))
+    .pipe(z.string().regex(/^[\w-]+$/, "must be a GitHub login, such as foreman"))
+    .optional(),
+
+  FACTORY_SETUP_COMMAND: optional,
+  FACTORY_CHECK_COMMAND: optional,
+  FACTORY_BASE_BRANCH: branchName.optional(),
+  FACTORY_SIGN_OFF: flag.default(false),
+  FACTORY_REVIEWERS: list(reviewerName).default([]),
+  FACTORY_NETWORK_ALLOWLIST: list(hostName).default([]),
+  FACTORY_RUN_BUDGET_USD: amount.default(10),
+  FACTORY_DAY_BUDGET_USD: amount.default(100),
+  FACTORY_RUNS_AT_ONCE: count.default(4),
+  FACTORY_SWEEP_SECONDS: amount.default(60),
+
+  FACTORY_MODEL: modelId.optional(),
+  ...agentModels,
+  FACTORY_MODEL_BASE_URL: url.optional(),
+  FACTORY_MODEL_API_KEY: optional,
+  AI_GATEWAY_API_KEY: optional,
+  AI_GATEWAY_BASE_URL: url.optional(),
+  ANTHROPIC_API_KEY: optional,
+  ANTHROPIC_BASE_URL: url.optional(),
+  OPENAI_API_KEY: optional,
+  OPENAI_BASE_URL: url.optional(),
+
+  GITHUB_TOKEN: optional,
+  GITHUB_APP_ID: z
+    .string()
+    .regex(/^[\w.]+$/, "must be the app's id, such as 123456")
+    .optional(),
+  GITHUB_APP_PRIVATE_KEY: privateKey.optional(),
+  GITHUB_WEBHOOK_SECRET: optional,
+  GITHUB_API_URL: url.optional(),
+  GITHUB_SERVER_URL: url.default("https://github.com"),
+
+  FACTORY_SECRET: z.string("is required").min(16, "must have 16 characters or more; try `openssl rand -hex 32`"),
+  FACTORY_API_TOKEN: optional,
+  FACTORY_PRACTICE_TOKEN: optional,
+  PORT: z.coerce.number("must be a port, such as 3000").int().min(1).max(65_535, "must be 65535 or less").default(3000),
+  FACTORY_HOST: z.string().default("127.0.0.1"),
+  FACTORY_URL: url.optional(),
+  FACTORY_DATA_DIR: z.string().default(".foreman-data"),
+  DATABASE_URL: z.url({ protocol: /^postgres(?:ql)?$/, error: "must be a postgres:// URL" }).optional(),
+});
+
+export type Environment = z.infer<typeof schema>;
+type Variables = Record<string, string | undefined>;
+
+/** Blank values count as unset, as they do in a copied `.env.example`. */
+export function tidy(variables: Variables): Variables {
+  return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value?.trim() || undefined]));
+}
+
+/** Throws one error that names every bad setting. */
+export function parseEnvironment(variables: Variables): Environment {
+  const parsed = schema.safeParse(tidy(variables));
+  const problems = parsed.success
+    ? credentialProblems(parsed.data)
+    : parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`);
+  if (!parsed.success || problems.length > 0) throw new Error(problems.join("\n"));
+  return parsed.data;
+}
+
+function credentialProblems({ GITHUB_TOKEN, GITHUB_APP_ID, GITHUB_APP_PRIVATE_KEY }: Environment): string[] {
+  if (GITHUB_APP_ID && !GITHUB_APP_PRIVATE_KEY) return ["GITHUB_APP_PRIVATE_KEY is required with GITHUB_APP_ID."];
+  if (GITHUB_APP_PRIVATE_KEY && !GITHUB_APP_ID) return ["GITHUB_APP_ID is required with GITHUB_APP_PRIVATE_KEY."];
+  if (GITHUB_TOKEN || GITHUB_APP_ID) return [];
+  return ["GITHUB_TOKEN is required with FACTORY_REPO. Set it, or GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY."];
+}
+
+let parsed: Environment | undefined;
+
+/** Read on first use, so that no setting is baked into the build. */
+export function env(): Environment {
+  parsed ??= parseEnvironment(process.env);
+  return parsed;
+}
+
+/** Where people reach this install. */
+export function publicUrl(): string {
+  const { FACTORY_URL, FACTORY_HOST, PORT } = env();
+  if (FACTORY_URL) return FACTORY_URL;
+  const host = ["0.0.0.0", "::"].includes(FACTORY_HOST) ? "localhost" : FACTORY_HOST;
+  return `http://${host.includes(":") ? `[${host}]` : host}:${PORT}`;
+}
