@@ -17,6 +17,7 @@ export const LIMITS = {
   webhookBytes: 25 * MB,
   apiBytes: MB,
   bundleBytes: 200 * MB,
+  repositoryBytes: 2000 * MB,
   githubBodyChars: 65_536,
   stationTurns: 200,
   stationMs: 90 * MINUTE,

@@ -1,0 +1,84 @@
+import type { CheckResult, Proof, WorkItem } from "@/db/schema";
+import { filesAt, readBlob } from "@/lib/courier/mirror";
+import { readable } from "@/lib/github/issues";
+import { readText } from "@/lib/memory/documents";
+import type { RunContext } from "@/lib/runs/context";
+import { tail } from "@/lib/text/clip";
+import type { Plan } from "@/stations/analyst";
+
+const GUIDE_CHARS = 32_000;
+
+/** One part of a brief. Its content cannot close the tag and pass itself off as the factory's words. */
+export function section(tag: string, content: string | null | undefined | false): string {
+  if (!content) return "";
+  return `<${tag}>\n${content.replace(new RegExp(`<(?=\\s*/\\s*${tag})`, "gi"), "&lt;").trim()}\n</${tag}>`;
+}
+
+export const compose = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join("\n\n");
+export const bullets = (items: string[]) => items.map((item) => `- ${item}`).join("\n");
+const listed = (title: string, items: string[]) => items.length > 0 && `${title}:\n${bullets(items)}`;
+
+/** What every station is told: the repository's own guide, the brain, and how the requester likes to work. */
+export async function standingOrders({ run }: RunContext, base: string): Promise<string> {
+  const files = await filesAt(run.repo, base);
+  const guide = files.get("AGENTS.md") ?? files.get("CLAUDE.md");
+  return compose(
+    `The repository is ${run.repo}.`,
+    section("repository_guide", guide && readable(await readBlob(run.repo, guide), GUIDE_CHARS)),
+    section("team_notes", await readText({ kind: "brain", scope: run.repo })),
+    section("requester_preferences", await readText({ kind: "preferences", scope: run.principal })),
+  );
+}
+
+export function workSection({ issue, title, author, body, comments }: WorkItem): string {
+  return section(
+    "work_item",
+    compose(
+      `${issue ? `#${issue} ` : ""}${title}\nBy ${author}`,
+      body || "(No description.)",
+      ...comments.map((comment) => `Comment by ${comment.author}:\n${comment.body}`),
+    ),
+  );
+}
+
+export function planSection(plan: Plan): string {
+  return section(
+    "plan",
+    compose(
+      `Problem: ${plan.problem_statement}`,
+      `Approach: ${plan.approach}`,
+      listed("Steps", plan.plan),
+      listed("Affects", plan.affected_surface),
+      listed("Risks", plan.risks),
+      listed("Assumptions", plan.assumptions),
+      plan.test_strategy && `Tests: ${plan.test_strategy}`,
+      plan.artifact_id !== null && `More is in ${plan.artifact_id}.`,
+    ),
+  );
+}
+
+export function proofSection({ verdict, reason, warnings, checks }: Proof): string {
+  // The last result of each check in each place: a rerun says the same again.
+  const latest = new Map(checks.map((result) => [`${result.name}:${result.on}`, result]));
+  return section(
+    "proof",
+    compose(
+      `Verdict: ${verdict}. ${reason}`,
+      listed("Warnings", warnings.map(({ path, message }) => (path ? `${path}: ${message}` : message))),
+      ...[...latest.values()].map(describeCheck),
+    ),
+  );
+}
+
+function describeCheck({ command, on, exitCode, timedOut, failedTests, loadErrors, outputTail }: CheckResult): string {
+  const where = { candidate: "with the change", base: "without the change", base_with_tests: "on the old code with the new tests" }[on];
+  const showsOutput = exitCode !== 0 && (on !== "base_with_tests" || failedTests.length === 0);
+  return [
+    `\`${command}\` ${where}: ${timedOut ? "timed out" : `exit ${exitCode}`}`,
+    listed("Failed", failedTests.slice(0, 20)),
+    listed("Did not load", loadErrors.slice(0, 20)),
+    showsOutput && `Output:\n${tail(outputTail, 7000)}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

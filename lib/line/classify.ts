@@ -1,0 +1,73 @@
+import { readPolicy } from "@/lib/calls/policy";
+import { fetchBranch } from "@/lib/courier/remote";
+import { allPages, github } from "@/lib/github/client";
+import { addLabels } from "@/lib/github/effects";
+import { readableTitle } from "@/lib/github/issues";
+import { isReservedLabel } from "@/lib/policy/decide";
+import { fenced, type RunContext } from "@/lib/runs/context";
+import { stage, updateStage } from "@/lib/runs/stages";
+import { tryWrite } from "@/lib/runs/write";
+import { env } from "@/lib/settings/environment";
+import { classifier, type Triage } from "@/stations/classifier";
+import { bullets, compose, section, standingOrders, workSection } from "./brief";
+import { usualBaseBranch } from "./footing";
+import { runStation } from "./station";
+
+const MAX_LABELS = 200;
+const MAX_ISSUES = 100;
+
+/** The lists that the classifier chooses from. */
+type Choices = {
+  labels: { name: string; description: string }[];
+  issues: { number: number; title: string }[];
+};
+
+/** `round` counts the times that the run has asked for clarification. */
+export function classify(context: RunContext, round: number): Promise<Triage> {
+  return stage(context, "classifier", round, async (current) => {
+    if (!current.state.labels) {
+      const state = await choicesFor(context);
+      await fenced(context, () => updateStage(current, { state }));
+    }
+    const { labels, issues } = current.state as Choices;
+    const triage = await runStation(context, current, classifier, {
+      brief: async () =>
+        compose(
+          await standingOrders(context, await fetchBranch(context.run.repo, await usualBaseBranch(context), context.signal)),
+          workSection(context.run.work),
+          section("labels", bullets(labels.map(({ name, description }) => (description ? `${name}: ${description}` : name)))),
+          section("open_issues", bullets(issues.map(({ number, title }) => `#${number} ${title}`))),
+        ),
+      objection: ({ duplicate_of }) =>
+        duplicate_of === null || issues.some(({ number }) => number === duplicate_of)
+          ? null
+          : "duplicate_of must be one of the open issues that you were given, or null.",
+    });
+    // GitHub would create a label that it does not know.
+    const wanted = triage.labels.map((label) => label.toLowerCase());
+    return { ...triage, labels: labels.map(({ name }) => name).filter((name) => wanted.includes(name.toLowerCase())) };
+  });
+}
+
+async function choicesFor({ run }: RunContext): Promise<Choices> {
+  const { rest, at } = github(run.repo);
+  const [{ policy }, labels, issues] = await Promise.all([
+    readPolicy(),
+    allPages((page) => rest.issues.listLabelsForRepo({ ...at, ...page }), MAX_LABELS),
+    allPages((page) => rest.issues.listForRepo({ ...at, state: "open", ...page }), MAX_ISSUES),
+  ]);
+  return {
+    labels: labels
+      .filter(({ name }) => !isReservedLabel(policy, env().FACTORY_LABEL, name))
+      .map(({ name, description }) => ({ name, description: readableTitle(description ?? "") })),
+    // Only an older issue can be the original, or two twins would each stand down for the other.
+    issues: issues
+      .filter(({ number, pull_request }) => !pull_request && number < (run.work.issue ?? 0))
+      .map(({ number, title }) => ({ number, title: readableTitle(title) })),
+  };
+}
+
+export async function applyLabels(context: RunContext, { labels }: Triage): Promise<void> {
+  const { issue } = context.run.work;
+  if (issue && labels.length > 0) await tryWrite(context, addLabels, { number: issue, labels }, `labels:${labels}`);
+}

@@ -1,0 +1,51 @@
+import { LIMITS } from "@/lib/limits";
+import type { Outcome } from "@/lib/runs/context";
+import { oneLine } from "@/lib/text/clip";
+import type { Plan } from "@/stations/analyst";
+import type { Triage } from "@/stations/classifier";
+import type { Change } from "@/stations/implementer";
+import type { Review } from "@/stations/reviewer";
+import type { Attempt } from "./job";
+import { items, paragraphs } from "./markdown";
+
+const gist = (text: string) => oneLine(text, 600);
+
+export const alreadyInHand = ({ number, url }: { number: number; url: string }): Outcome => ({
+  status: "finished",
+  reason: `Pull request #${number} is open and already closes this issue, so no new work was started: ${url}`,
+});
+
+export const duplicate = ({ duplicate_of, summary }: Triage): Outcome => ({
+  status: "finished",
+  reason: `This looks like a duplicate of #${duplicate_of}, so no work was started. ${gist(summary)}`,
+  detail: "If it is not, say how it differs and apply the label again.",
+});
+
+export const notActionable = ({ summary }: Triage): Outcome => ({
+  status: "finished",
+  reason: `This is not something that a change here can settle. ${gist(summary)}`,
+});
+
+export const answered = ({ answer, approach }: Plan): Outcome => ({
+  status: "finished",
+  reason: "This was a question. It is answered, and needs no pull request.",
+  reply: { key: "answer", body: paragraphs(answer ?? approach, 20_000) },
+});
+
+export const unchanged = ({ change_summary, known_limitations }: Change): Outcome => ({
+  status: "finished",
+  reason: `The implementer made no change. ${gist(change_summary)}`,
+  detail: items(known_limitations),
+});
+
+export const rejected = ({ summary, blocking_findings }: Review): Outcome => ({
+  status: "failed",
+  reason: `The reviewer rejected the change, so nothing was pushed. ${gist(summary)}`,
+  detail: items(blocking_findings),
+});
+
+export const revisionsSpent = ({ review, proof }: Attempt): Outcome => ({
+  status: "failed",
+  reason: `The change was still not right after ${LIMITS.reviewRevisions} revisions, so nothing was pushed. ${gist(review?.summary ?? proof.reason)}`,
+  detail: items(review?.blocking_findings ?? []),
+});

@@ -1,0 +1,68 @@
+import { and, eq, ne } from "drizzle-orm";
+import { db } from "@/db";
+import { runs, type WorkItem } from "@/db/schema";
+import { filesAt } from "@/lib/courier/mirror";
+import { fetchBranch, remoteBranches } from "@/lib/courier/remote";
+import { github } from "@/lib/github/client";
+import { type RunContext, updateRun } from "@/lib/runs/context";
+import { stage } from "@/lib/runs/stages";
+import { env } from "@/lib/settings/environment";
+import type { Footing } from "./job";
+
+export async function repositoryOf(repo: string) {
+  const { rest, at } = github(repo);
+  const { data } = await rest.repos.get(at);
+  return { defaultBranch: data.default_branch, isPublic: !data.private };
+}
+
+export async function usualBaseBranch({ run, settings }: RunContext): Promise<string> {
+  return run.work.baseBranch ?? settings.baseBranch ?? (await repositoryOf(run.repo)).defaultBranch;
+}
+
+/** Fixes the base commit and names the run's branch. It comes after the queue, so that the base is fresh. */
+export function takeFooting(context: RunContext): Promise<Footing> {
+  return stage(context, "checkout", 0, async () => {
+    const { run, signal } = context;
+    const branches = [...(await remoteBranches(run.repo)).keys()];
+    let baseBranch = await usualBaseBranch(context);
+    let base = await fetchBranch(run.repo, baseBranch, signal);
+
+    const link = linkedFile(run.repo, run.work, branches);
+    if (link && !run.work.baseBranch && !(await filesAt(run.repo, base)).has(link.path)) {
+      const linked = await fetchBranch(run.repo, link.branch, signal);
+      if ((await filesAt(run.repo, linked)).has(link.path)) [baseBranch, base] = [link.branch, linked];
+    }
+
+    const others = await db()
+      .select({ branch: runs.branch })
+      .from(runs)
+      .where(and(eq(runs.repo, run.repo), eq(runs.subject, run.subject ?? ""), ne(runs.id, run.id)));
+    const wanted = branchNameFor(env().FACTORY_BRANCH_PREFIX, run.work.issue ?? run.id.slice(-6), run.work.title);
+    const branch = firstFree(wanted, [...branches, ...others.flatMap((other) => other.branch ?? [])]);
+    await updateRun(context, { branch });
+    return { baseBranch, base, branch, parents: [base] };
+  });
+}
+
+export function branchNameFor(prefix: string, id: number | string, title: string): string {
+  const words = title.normalize("NFKD").replace(/\p{M}|['’]/gu, "").toLowerCase().match(/[a-z\d]+/g) ?? ["change"];
+  const slug = words.join("-").slice(0, 41).replace(/(?<=^.{20,})-[^-]*$/, (end, _, whole) => (whole.length > 40 ? "" : end));
+  return `${prefix}${id}-${slug.replace(/-$/, "")}`;
+}
+
+function firstFree(name: string, taken: string[]): string {
+  let candidate = name;
+  for (let suffix = 2; taken.includes(candidate); suffix++) candidate = `${name}-${suffix}`;
+  return candidate;
+}
+
+/** The first link to a file on one of the repository's branches. A branch's name can hold slashes too. */
+function linkedFile(repo: string, { body }: WorkItem, branches: string[]): { branch: string; path: string } | null {
+  const prefix = `${env().GITHUB_SERVER_URL}/${repo}/blob/`.toLowerCase();
+  const links = (body.match(/https?:\/\/[^\s)>#?]+/g) ?? []).filter((link) => link.toLowerCase().startsWith(prefix));
+  for (const rest of links.map((link) => link.slice(prefix.length).replace(/[.,;:]+$/, ""))) {
+    const branch = branches.find((name) => rest.startsWith(`${name}/`) && !name.startsWith(env().FACTORY_BRANCH_PREFIX));
+    if (branch) return { branch, path: rest.slice(branch.length + 1) };
+  }
+  return null;
+}

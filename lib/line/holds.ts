@@ -1,0 +1,50 @@
+import { issueFacts } from "@/lib/github/issues";
+import type { RunContext } from "@/lib/runs/context";
+import { waitForPerson } from "@/lib/runs/holds";
+import { outputOf, stage } from "@/lib/runs/stages";
+import type { Plan } from "@/stations/analyst";
+import type { Triage } from "@/stations/classifier";
+import { bullets, compose } from "./brief";
+import { repositoryOf } from "./footing";
+import { items, paragraphs } from "./markdown";
+
+const SIZES: Triage["complexity"][] = ["trivial", "small", "medium", "large"];
+
+/** Looked up once, since the run's own pull request will come to close the issue too. */
+export function pullRequestAlreadyOpen(context: RunContext) {
+  const { repo, work } = context.run;
+  return stage(context, "intake", 0, async () => (work.issue ? (await issueFacts(repo, work.issue)).closedBy : null));
+}
+
+/** A label, a comment or a pull request would each draw the public's eye to a hole that is still open. */
+export async function holdIfSensitive(context: RunContext, { type, summary }: Triage): Promise<void> {
+  if (type !== "security" || !(await repositoryOf(context.run.repo)).isPublic) return;
+  const reason = "This looks like a security report on a public repository. Nothing is posted until a person resumes the run.";
+  await waitForPerson(context, { kind: "security", prompt: summary }, { status: "parked", reason });
+}
+
+export async function askForClarity(context: RunContext, { questions }: Triage, round: number): Promise<void> {
+  const key = String(round);
+  const body = compose(
+    "Before work can start, this needs a little more detail:",
+    items(questions, "1."),
+    "Anyone can answer here. Work goes on when a maintainer replies or applies the label again.",
+  );
+  await waitForPerson(
+    context,
+    { kind: "question", key, prompt: bullets(questions) },
+    { status: "waiting", reason: "Waiting for answers to its questions.", reply: { key: `questions:${key}`, body } },
+  );
+}
+
+export async function holdPlanIfRequired(context: RunContext, { complexity }: Triage, plan: Plan): Promise<void> {
+  const { planApproval } = context.settings;
+  if (planApproval === "never" || (planApproval !== "always" && SIZES.indexOf(complexity) < SIZES.indexOf(planApproval))) return;
+  // The setting may have been turned on after this run passed here.
+  if (await outputOf(context.run.id, "implementer")) return;
+  await waitForPerson(
+    context,
+    { kind: "plan", prompt: compose(plan.approach, bullets(plan.plan)) },
+    { status: "parked", reason: "The plan is waiting for approval.", detail: compose(paragraphs(plan.approach), items(plan.plan, "1.")) },
+  );
+}

@@ -1,0 +1,82 @@
+import { loadCandidate } from "@/lib/courier/candidate";
+import { LIMITS } from "@/lib/limits";
+import { prove } from "@/lib/proof/prove";
+import { type Outcome, type RunContext, updateRun } from "@/lib/runs/context";
+import { takePlace } from "@/lib/runs/queue";
+import { stage } from "@/lib/runs/stages";
+import { analyse } from "./analyse";
+import { applyLabels, classify } from "./classify";
+import { deliver } from "./deliver";
+import * as exits from "./exits";
+import { takeFooting } from "./footing";
+import { askForClarity, holdIfSensitive, holdPlanIfRequired, pullRequestAlreadyOpen } from "./holds";
+import { implement } from "./implement";
+import type { Approved, Attempt, Job } from "./job";
+import { showProgress } from "./report";
+import { review } from "./review";
+
+/**
+ * The line, from a work item to a draft pull request. It is called again from the top whenever its run
+ * continues, and each stage that has finished answers from the database.
+ */
+export async function line(context: RunContext): Promise<Outcome> {
+  const existing = await pullRequestAlreadyOpen(context);
+  if (existing) return exits.alreadyInHand(existing);
+
+  let triage = await classify(context, 0);
+  for (let round = 1; ; round++) {
+    await holdIfSensitive(context, triage);
+    await applyLabels(context, triage);
+    if (triage.duplicate_of) return exits.duplicate(triage);
+    if (!triage.needs_clarification) break;
+    await askForClarity(context, triage, round);
+    triage = await classify(context, round);
+  }
+  if (!triage.actionable && triage.type !== "question") return exits.notActionable(triage);
+
+  await takePlace(context, triage.priority);
+  const footing = await takeFooting(context);
+
+  await showProgress(context, "analyst");
+  const plan = await analyse(context, triage, footing);
+  if (triage.type === "question") return exits.answered(plan);
+  await holdPlanIfRequired(context, triage, plan);
+
+  const job = { ...footing, work: context.run.work, triage, plan, criteria: plan.acceptance_criteria };
+  const built = await build(context, job);
+  if (built.kind === "unchanged") return exits.unchanged(built.change);
+  if (built.kind === "refused") return built.outcome;
+  return deliver(context, job, built.approved);
+}
+
+type Built =
+  | { kind: "approved"; approved: Approved }
+  | { kind: "unchanged"; change: Attempt["change"] }
+  | { kind: "refused"; outcome: Outcome };
+
+/** Implement, prove, review; and at most twice more. Follow-ups on an open pull request go through it too. */
+export async function build(context: RunContext, job: Job): Promise<Built> {
+  let previous: Attempt | undefined;
+  for (let round = 0; ; round++) {
+    await showProgress(context, "implementer", round);
+    const { change, candidate } = await implement(context, job, round, previous);
+    if (!candidate) return { kind: "unchanged", change };
+
+    await showProgress(context, "proof", round);
+    const proof = await stage(context, "proof", round, async () => {
+      await loadCandidate(context.run.repo, candidate);
+      return prove(context, { base: job.base, commit: candidate.commit, analystCommand: job.plan.check_command });
+    });
+    await updateRun(context, { proof });
+    previous = { change, candidate, proof };
+
+    if (proof.verdict !== "failed") {
+      await showProgress(context, "reviewer", round);
+      const judged = await review(context, job, round, candidate, proof);
+      if (judged.verdict === "approve") return { kind: "approved", approved: { ...previous, review: judged } };
+      if (judged.verdict === "reject") return { kind: "refused", outcome: exits.rejected(judged) };
+      previous.review = judged;
+    }
+    if (round === LIMITS.reviewRevisions) return { kind: "refused", outcome: exits.revisionsSpent(previous) };
+  }
+}

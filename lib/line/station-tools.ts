@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { defineTool, type Tool } from "@/lib/agent/tool";
+import { bashTool } from "@/lib/agent/tools/bash";
+import { editFileTool } from "@/lib/agent/tools/edit-file";
+import { globTool } from "@/lib/agent/tools/glob";
+import { grepTool } from "@/lib/agent/tools/grep";
+import { readFileTool } from "@/lib/agent/tools/read-file";
+import { todoTool } from "@/lib/agent/tools/todo";
+import { webFetchTool } from "@/lib/agent/tools/web-fetch";
+import { writeFileTool } from "@/lib/agent/tools/write-file";
+import { readArtifactTool, saveArtifactTool } from "@/lib/runs/artifacts";
+import type { RunContext } from "@/lib/runs/context";
+import type { Sandbox } from "@/lib/sandbox/types";
+import { script } from "@/lib/workspace/script";
+import type { StationTool } from "@/stations/station";
+
+/** What a stage supplies for the tools that its station lists. */
+export interface Equipment {
+  sandbox?: Sandbox;
+  /** What `checkout_branch` chooses between. */
+  branches?: { branch: string; baseBranch: string };
+  pushBranch?: Tool;
+  onFetched?(url: string): void;
+}
+
+export function stationTools({ run, settings }: RunContext, names: StationTool[], equipment: Equipment): Tool[] {
+  const need = <Key extends keyof Equipment>(key: Key) => {
+    const value = equipment[key];
+    if (!value) throw new Error(`This station lists a tool that needs a ${key}, and its stage gives it none.`);
+    return value as NonNullable<Equipment[Key]>;
+  };
+  const makers: Record<StationTool, () => Tool | null> = {
+    bash: () => bashTool(need("sandbox"), { env: settings.testEnv }),
+    read_file: () => readFileTool(need("sandbox")),
+    grep: () => grepTool(need("sandbox")),
+    glob: () => globTool(need("sandbox")),
+    write_file: () => writeFileTool(need("sandbox")),
+    edit_file: () => editFileTool(need("sandbox")),
+    todo: todoTool,
+    // A station that holds the code must not be able to post it to a host of its choosing.
+    web_fetch: () => webFetchTool({ allowedHosts: equipment.sandbox && settings.allowedHosts, onFetched: equipment.onFetched }),
+    // The provider runs it.
+    web_search: () => null,
+    save_artifact: () => saveArtifactTool(run),
+    read_artifact: () => readArtifactTool(run.repo),
+    checkout_branch: () => checkoutBranchTool(need("sandbox"), need("branches")),
+    push_branch: () => need("pushBranch"),
+  };
+  return names.flatMap((name) => makers[name]() ?? []);
+}
+
+const checkoutBranchTool = (sandbox: Sandbox, { branch: own, baseBranch }: NonNullable<Equipment["branches"]>) =>
+  defineTool({
+    name: "checkout_branch",
+    description: "Switch to the run's branch (the default, and where you start) or to the base branch.",
+    input: z.object({ branch: z.string().trim().optional() }),
+    async run({ branch }, { signal }) {
+      const wanted = branch || own;
+      if (wanted !== own && wanted !== baseBranch) throw new Error(`The branches here are ${own} and ${baseBranch}.`);
+      const target = wanted === own ? '"$BRANCH"' : "--detach origin/base";
+      return script(sandbox, `git switch --quiet ${target}; git log --max-count=1 --format='Now at %h %s'`, { BRANCH: own }, signal);
+    },
+  });

@@ -1,0 +1,56 @@
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+import type { Stage } from "@/db/schema";
+import { type Agent, runAgent } from "@/lib/agent/loop";
+import { modelIdFor, openModel } from "@/lib/agent/models";
+import { defineTool } from "@/lib/agent/tool";
+import { readSkills } from "@/lib/orchestrator/skills";
+import type { RunContext } from "@/lib/runs/context";
+import type { Station } from "@/stations/station";
+import { compose, section } from "./brief";
+import { type Equipment, stationTools } from "./station-tools";
+
+export interface Shift<Output> extends Equipment {
+  brief(): Promise<string>;
+  /** Says what is wrong with a submission that fits the schema, so that the model can correct it. */
+  objection?(output: Output): string | null | Promise<string | null>;
+  /** What to store in the stage's state after each turn's calls. */
+  keep?(toolNames: string[]): Promise<Stage["state"]>;
+}
+
+/** Runs a station's agent in a stage until it submits an output that is accepted. */
+export async function runStation<Output>(context: RunContext, stage: Stage, station: Station<Output>, shift: Shift<Output>) {
+  let submitted: Output | undefined;
+  const submit = defineTool({
+    name: "submit",
+    description: "Hand in your result. This ends your work.",
+    input: station.output,
+    async run(output) {
+      const objection = await shift.objection?.(output);
+      if (objection) throw new Error(`Not accepted. ${objection}`);
+      submitted = output;
+      return "Accepted.";
+    },
+  });
+
+  const agent: Agent = {
+    model: openModel(modelIdFor(station.name, context.settings.models)),
+    instructions: await instructionsOf(station),
+    tools: [...stationTools(context, station.tools, shift), submit],
+    webSearch: station.tools.includes("web_search"),
+    reminder: "Nobody reads a plain reply. Go on with your tools, and finish by calling `submit`.",
+    brief: shift.brief,
+    settle: async (results) => ({
+      state: await shift.keep?.(results.map(({ call }) => call.toolName)),
+      output: submitted,
+    }),
+  };
+  await runAgent(context, stage, agent);
+  return stage.output as Output;
+}
+
+async function instructionsOf({ name, skills }: Station<unknown>): Promise<string> {
+  const own = await readFile(path.join(process.cwd(), "stations", name, "instructions.md"), "utf8");
+  const guidance = (await readSkills()).filter((skill) => skills.includes(skill.name));
+  return compose(own.trim(), ...guidance.map((skill) => section(skill.name, skill.guidance)));
+}

@@ -1,0 +1,17 @@
+import path from "node:path";
+import { env } from "@/lib/settings/environment";
+import { singleton } from "@/lib/singleton";
+import { createLocalSandboxes } from "./local";
+import type { SandboxProvider } from "./types";
+
+export function sandboxes(): SandboxProvider {
+  return singleton("sandboxes", () => createLocalSandboxes({ root: path.resolve(env().FACTORY_DATA_DIR, "sandboxes") }));
+}
+
+/** A sandbox's name starts with the id of its run. */
+export const runOfSandbox = (name: string) => name.split("-")[0] ?? "";
+
+export async function releaseSandboxes(runId: string): Promise<void> {
+  const names = (await sandboxes().list()).filter((name) => runOfSandbox(name) === runId);
+  await Promise.all(names.map((name) => sandboxes().delete(name)));
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import type { AgentName } from "@/lib/settings/fields";
+
+/** All that a station can be given. None of these writes outside its sandbox, so a station never parks. */
+export type StationTool =
+  | "bash"
+  | "read_file"
+  | "grep"
+  | "glob"
+  | "write_file"
+  | "edit_file"
+  | "todo"
+  | "web_fetch"
+  | "web_search"
+  | "save_artifact"
+  | "read_artifact"
+  | "checkout_branch"
+  | "push_branch";
+
+/** A station declares, and `lib/line` runs it. Its instructions are the `instructions.md` in its folder. */
+export interface Station<Output> {
+  name: AgentName;
+  tools: StationTool[];
+  /** The skills whose guidance follows its instructions. */
+  skills: string[];
+  /** What it passes to `submit`. */
+  output: z.ZodType<Output>;
+}
+
+export const text = z.string().trim().min(1);
+export const list = z.array(text).default([]);
+/** Models write an absent value as null or as an empty string. */
+export const optionalText = z
+  .string()
+  .trim()
+  .nullish()
+  .transform((value) => value || null);
