@@ -41,14 +41,29 @@ export async function sealCandidate(repo: string, bundle: Buffer, options: SealO
   if (files.length === 0 && parents.length === 1) throw new Error("There is nothing to push: no file has changed.");
   await refuseUnsafe(repo, tree, files, options);
 
-  const log = await git(repo, ["log", "--reverse", "--no-merges", "-z", "--format=%B", `${work}^`, ...parents.map((id) => `^${id}`)]);
+  const log = await git(repo, [
+    "log",
+    "--reverse",
+    "--no-merges",
+    "-z",
+    "--format=%B",
+    `${work}^`,
+    ...parents.map((id) => `^${id}`),
+  ]);
   const { login, email } = await identity(repo);
   const text = defusePlain(options.message(log.split("\0")[0] ?? ""))
     .replace(/^(?:signed-off-by|co-authored-by):.*$/gim, "")
     .trim();
   const message = options.signOff ? `${text}\n\nSigned-off-by: ${login} <${email}>` : text;
-  const env = { GIT_AUTHOR_NAME: login, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: login, GIT_COMMITTER_EMAIL: email };
-  const commit = (await git(repo, ["commit-tree", tree, ...parents.flatMap((id) => ["-p", id])], { input: `${message}\n`, env })).trim();
+  const env = {
+    GIT_AUTHOR_NAME: login,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_COMMITTER_NAME: login,
+    GIT_COMMITTER_EMAIL: email,
+  };
+  const commit = (
+    await git(repo, ["commit-tree", tree, ...parents.flatMap((id) => ["-p", id])], { input: `${message}\n`, env })
+  ).trim();
 
   await storage().put(`candidates/${commit}`, (await bundleOf(repo, [commit], parents)) ?? "");
   await storage().put(diffKey(commit), await diffOf(repo, options.base, commit));
@@ -78,15 +93,21 @@ async function refuseUnsafe(repo: string, tree: string, files: FileChange[], { p
   );
   const problems = files.flatMap(({ path }) => {
     if (/(?:^|\/)(?:\.git|\.\.)(?:\/|$)/i.test(path)) return [`${path} is not a path that git can check out.`];
-    return isProtected(path) ? [`${path} is protected, so only a person may change it. Restore it, and name the change that it needs in known_limitations.`] : [];
+    return isProtected(path)
+      ? [
+          `${path} is protected, so only a person may change it. Restore it, and name the change that it needs in known_limitations.`,
+        ]
+      : [];
   });
 
   const own = new Set(files.map(({ path }) => path));
   for (const { path, added } of await patchesOf(repo, parents[0] ?? "", tree)) {
     if (!own.has(path)) continue;
     const secret = findSecret([path, ...added].join("\n"));
-    if (secret) problems.push(`${path} holds ${secret}. Remove it; a test can build a fake one from parts at run time.`);
-    if (parents.length > 1 && added.some((line) => line.startsWith("<<<<<<< "))) problems.push(`${path} still has conflict markers.`);
+    if (secret)
+      problems.push(`${path} holds ${secret}. Remove it; a test can build a fake one from parts at run time.`);
+    if (parents.length > 1 && added.some((line) => line.startsWith("<<<<<<< ")))
+      problems.push(`${path} still has conflict markers.`);
   }
   if (problems.length > 0) throw new Error(`Refused, and nothing was pushed.\n${problems.slice(0, 20).join("\n")}`);
 }

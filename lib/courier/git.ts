@@ -43,7 +43,9 @@ export async function gitBytes(repo: string, args: string[], options: GitOptions
   const mirrors = singleton("mirrors", () => new Map<string, Promise<unknown>>());
   const cwd = mirrorPath(repo);
   if (!mirrors.has(cwd)) {
-    const created = mkdir(cwd, { recursive: true, mode: 0o700 }).then(() => run(cwd, ["init", "--bare", "--quiet"], {}));
+    const created = mkdir(cwd, { recursive: true, mode: 0o700 }).then(() =>
+      run(cwd, ["init", "--bare", "--quiet"], {}),
+    );
     mirrors.set(cwd, created);
     created.catch(() => mirrors.delete(cwd));
   }
@@ -94,7 +96,12 @@ async function run(cwd: string, args: string[], options: GitOptions): Promise<Bu
   try {
     return (await running).stdout;
   } catch (error) {
-    const { stderr, stdout, code, message } = error as { stderr?: Buffer; stdout?: Buffer; code?: unknown; message: string };
+    const { stderr, stdout, code, message } = error as {
+      stderr?: Buffer;
+      stdout?: Buffer;
+      code?: unknown;
+      message: string;
+    };
     const said = `${stderr ?? ""}${args[0] === "push" ? stdout : ""}`.trim() || message;
     throw new GitError(mask(`git ${args[0]}: ${said}`), code);
   }

@@ -30,7 +30,10 @@ export async function bundleOf(repo: string, commits: string[], known: string[])
   if (!(await git(repo, ["rev-list", "--max-count=1", ...commits, ...exclusions]))) return null;
   const refs = [...new Set(commits)].map((commit) => `refs/commits/${commit}`);
   const updates = refs.map((ref) => `update ${ref} ${path.posix.basename(ref)}\n`);
-  await git(repo, ["update-ref", "--stdin"], { input: updates.join(""), config: { "core.filesRefLockTimeout": "5000" } });
+  await git(repo, ["update-ref", "--stdin"], {
+    input: updates.join(""),
+    config: { "core.filesRefLockTimeout": "5000" },
+  });
   return gitBytes(repo, ["bundle", "create", "--quiet", "-", ...refs, ...exclusions]);
 }
 

@@ -8,7 +8,8 @@ import { singleton } from "@/lib/singleton";
 import { GitError, git } from "./git";
 
 const NO_CREDENTIALS = /could not read Username|Authentication failed|error: 401/;
-const PASSING = /error: (?:429|5\d\d)|Failed to connect|Could not resolve|timed out|Empty reply|reset by peer|hung up|early EOF/;
+const PASSING =
+  /error: (?:429|5\d\d)|Failed to connect|Could not resolve|timed out|Empty reply|reset by peer|hung up|early EOF/;
 
 const gitDelayMs = (error: unknown, attempt: number) =>
   error instanceof GitError && PASSING.test(error.message) ? backoffMs(attempt) : null;
@@ -22,7 +23,9 @@ async function overNetwork(repo: string, command: string[], refs: string[], sign
     return git(repo, [...command, "--", url, ...refs], { config, signal });
   };
   try {
-    return await send(false).catch((error) => (NO_CREDENTIALS.test(error.message) ? send(true) : Promise.reject(error)));
+    return await send(false).catch((error) =>
+      NO_CREDENTIALS.test(error.message) ? send(true) : Promise.reject(error),
+    );
   } catch (error) {
     const { message } = error as Error;
     if (NO_CREDENTIALS.test(message)) throw new Error(`GitHub refused Foreman's credentials for ${repo}. Renew them.`);
@@ -65,13 +68,20 @@ export async function remoteBranches(repo: string): Promise<Map<string, string>>
  * The only push there is. `replaces` is the commit that the branch must still be at, or null for a new branch,
  * so a person's commit is never overwritten.
  */
-export const pushBranch = defineEffect<{ branch: string; commit: string; replaces: string | null }, { commit: string }>({
-  tool: "line__pushBranch",
-  delayFor: gitDelayMs,
-  async perform({ branch, commit, replaces }, { repo }) {
-    const ref = `refs/heads/${branch}`;
-    await overNetwork(repo, ["push", "--porcelain", `--force-with-lease=${ref}:${replaces ?? ""}`], [`${commit}:${ref}`]);
-    return { commit };
+export const pushBranch = defineEffect<{ branch: string; commit: string; replaces: string | null }, { commit: string }>(
+  {
+    tool: "line__pushBranch",
+    delayFor: gitDelayMs,
+    async perform({ branch, commit, replaces }, { repo }) {
+      const ref = `refs/heads/${branch}`;
+      await overNetwork(
+        repo,
+        ["push", "--porcelain", `--force-with-lease=${ref}:${replaces ?? ""}`],
+        [`${commit}:${ref}`],
+      );
+      return { commit };
+    },
+    find: async ({ branch, commit }, { repo }) =>
+      (await remoteBranches(repo)).get(branch) === commit ? { commit } : null,
   },
-  find: async ({ branch, commit }, { repo }) => ((await remoteBranches(repo)).get(branch) === commit ? { commit } : null),
-});
+);

@@ -20,20 +20,27 @@ export function analyse(context: RunContext, triage: Triage, { base, baseBranch 
     );
 
   const objection = async ({ acceptance_criteria, artifact_id }: Plan) => {
-    if (triage.type !== "question" && acceptance_criteria.length === 0) return "Give at least one acceptance criterion.";
+    if (triage.type !== "question" && acceptance_criteria.length === 0)
+      return "Give at least one acceptance criterion.";
     const isMissing = artifact_id && !(await readArtifact(context.run.repo, artifact_id));
     return isMissing ? "artifact_id must be an id that save_artifact returned, or null." : null;
   };
 
   const open = () => openWorkspace(context, { base, commit: base, branch: baseBranch });
   return stage(context, "analyst", 0, (current) =>
-    withSandbox(context, current, open, (sandbox) => runStation(context, current, analyst, { sandbox, brief, objection })),
+    withSandbox(context, current, open, (sandbox) =>
+      runStation(context, current, analyst, { sandbox, brief, objection }),
+    ),
   );
 }
 
 export async function checksSection(context: RunContext, base: string): Promise<string> {
   const { servicesCommand } = context.settings;
   const checks = (await checksFor(context, base)).map(({ command }) => command);
-  const services = servicesCommand && `Tests that need services must follow this, in the same command: ${servicesCommand}`;
-  return section("checks", compose(checks.length > 0 ? bullets(checks) : "The repository names no check command.", services));
+  const services =
+    servicesCommand && `Tests that need services must follow this, in the same command: ${servicesCommand}`;
+  return section(
+    "checks",
+    compose(checks.length > 0 ? bullets(checks) : "The repository names no check command.", services),
+  );
 }

@@ -64,14 +64,21 @@ export function proofSection({ verdict, reason, warnings, checks }: Proof): stri
     "proof",
     compose(
       `Verdict: ${verdict}. ${reason}`,
-      listed("Warnings", warnings.map(({ path, message }) => (path ? `${path}: ${message}` : message))),
+      listed(
+        "Warnings",
+        warnings.map(({ path, message }) => (path ? `${path}: ${message}` : message)),
+      ),
       ...[...latest.values()].map(describeCheck),
     ),
   );
 }
 
 function describeCheck({ command, on, exitCode, timedOut, failedTests, loadErrors, outputTail }: CheckResult): string {
-  const where = { candidate: "with the change", base: "without the change", base_with_tests: "on the old code with the new tests" }[on];
+  const where = {
+    candidate: "with the change",
+    base: "without the change",
+    base_with_tests: "on the old code with the new tests",
+  }[on];
   const showsOutput = exitCode !== 0 && (on !== "base_with_tests" || failedTests.length === 0);
   return [
     `\`${command}\` ${where}: ${timedOut ? "timed out" : `exit ${exitCode}`}`,

@@ -33,9 +33,15 @@ export function classify(context: RunContext, round: number): Promise<Triage> {
     const triage = await runStation(context, current, classifier, {
       brief: async () =>
         compose(
-          await standingOrders(context, await fetchBranch(context.run.repo, await usualBaseBranch(context), context.signal)),
+          await standingOrders(
+            context,
+            await fetchBranch(context.run.repo, await usualBaseBranch(context), context.signal),
+          ),
           workSection(context.run.work),
-          section("labels", bullets(labels.map(({ name, description }) => (description ? `${name}: ${description}` : name)))),
+          section(
+            "labels",
+            bullets(labels.map(({ name, description }) => (description ? `${name}: ${description}` : name))),
+          ),
           section("open_issues", bullets(issues.map(({ number, title }) => `#${number} ${title}`))),
         ),
       objection: ({ duplicate_of }) =>

@@ -10,7 +10,12 @@ import { mustWrite, tryWrite } from "@/lib/runs/write";
 import type { Approved, Job } from "./job";
 
 /** The courier's errand: the commit that review approved, and no other, to the run's own branch. */
-export async function pushApproved(context: RunContext, { branch }: Job, { candidate }: Approved, replaces: string | null) {
+export async function pushApproved(
+  context: RunContext,
+  { branch }: Job,
+  { candidate }: Approved,
+  replaces: string | null,
+) {
   await loadCandidate(context.run.repo, candidate);
   await updateRun(context);
   pauseIfDue(context);
@@ -23,16 +28,30 @@ export async function deliver(context: RunContext, job: Job, approved: Approved)
   const pull = await stage(context, "delivery", 0, async () => {
     await pushApproved(context, job, approved, null);
     const title = candidate.message.split("\n")[0] ?? job.work.title;
-    const draft = { head: job.branch, base: job.baseBranch, title, body: await pullRequestBody(context, job, approved) };
+    const draft = {
+      head: job.branch,
+      base: job.baseBranch,
+      title,
+      body: await pullRequestBody(context, job, approved),
+    };
     const { number, url } = await mustWrite(context, openDraft, draft, `draft:${candidate.commit}`);
     await fenced(context, async () => {
       await db()
         .insert(pullRequests)
-        .values({ runId: run.id, repo: run.repo, number, url, branch: job.branch, factoryCommits: [candidate.commit], proof })
+        .values({
+          runId: run.id,
+          repo: run.repo,
+          number,
+          url,
+          branch: job.branch,
+          factoryCommits: [candidate.commit],
+          proof,
+        })
         .onConflictDoNothing();
       await updateRun(context, { pullRequestUrl: url });
     });
-    if (settings.reviewers.length > 0) await tryWrite(context, askReviewers, { number, reviewers: settings.reviewers }, "reviewers");
+    if (settings.reviewers.length > 0)
+      await tryWrite(context, askReviewers, { number, reviewers: settings.reviewers }, "reviewers");
     return { number };
   });
   return { status: "delivered", reason: `Opened draft pull request #${pull.number}. ${proof.reason}` };

@@ -45,8 +45,15 @@ export function takeFooting(context: RunContext): Promise<Footing> {
 }
 
 export function branchNameFor(prefix: string, id: number | string, title: string): string {
-  const words = title.normalize("NFKD").replace(/\p{M}|['’]/gu, "").toLowerCase().match(/[a-z\d]+/g) ?? ["change"];
-  const slug = words.join("-").slice(0, 41).replace(/(?<=^.{20,})-[^-]*$/, (end, _, whole) => (whole.length > 40 ? "" : end));
+  const words = title
+    .normalize("NFKD")
+    .replace(/\p{M}|['’]/gu, "")
+    .toLowerCase()
+    .match(/[a-z\d]+/g) ?? ["change"];
+  const slug = words
+    .join("-")
+    .slice(0, 41)
+    .replace(/(?<=^.{20,})-[^-]*$/, (end, _, whole) => (whole.length > 40 ? "" : end));
   return `${prefix}${id}-${slug.replace(/-$/, "")}`;
 }
 
@@ -61,7 +68,9 @@ function linkedFile(repo: string, { body }: WorkItem, branches: string[]): { bra
   const prefix = `${env().GITHUB_SERVER_URL}/${repo}/blob/`.toLowerCase();
   const links = (body.match(/https?:\/\/[^\s)>#?]+/g) ?? []).filter((link) => link.toLowerCase().startsWith(prefix));
   for (const rest of links.map((link) => link.slice(prefix.length).replace(/[.,;:]+$/, ""))) {
-    const branch = branches.find((name) => rest.startsWith(`${name}/`) && !name.startsWith(env().FACTORY_BRANCH_PREFIX));
+    const branch = branches.find(
+      (name) => rest.startsWith(`${name}/`) && !name.startsWith(env().FACTORY_BRANCH_PREFIX),
+    );
     if (branch) return { branch, path: rest.slice(branch.length + 1) };
   }
   return null;

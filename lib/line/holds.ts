@@ -19,7 +19,8 @@ export function pullRequestAlreadyOpen(context: RunContext) {
 /** A label, a comment or a pull request would each draw the public's eye to a hole that is still open. */
 export async function holdIfSensitive(context: RunContext, { type, summary }: Triage): Promise<void> {
   if (type !== "security" || !(await repositoryOf(context.run.repo)).isPublic) return;
-  const reason = "This looks like a security report on a public repository. Nothing is posted until a person resumes the run.";
+  const reason =
+    "This looks like a security report on a public repository. Nothing is posted until a person resumes the run.";
   await waitForPerson(context, { kind: "security", prompt: summary }, { status: "parked", reason });
 }
 
@@ -39,12 +40,20 @@ export async function askForClarity(context: RunContext, { questions }: Triage, 
 
 export async function holdPlanIfRequired(context: RunContext, { complexity }: Triage, plan: Plan): Promise<void> {
   const { planApproval } = context.settings;
-  if (planApproval === "never" || (planApproval !== "always" && SIZES.indexOf(complexity) < SIZES.indexOf(planApproval))) return;
+  if (
+    planApproval === "never" ||
+    (planApproval !== "always" && SIZES.indexOf(complexity) < SIZES.indexOf(planApproval))
+  )
+    return;
   // The setting may have been turned on after this run passed here.
   if (await outputOf(context.run.id, "implementer")) return;
   await waitForPerson(
     context,
     { kind: "plan", prompt: compose(plan.approach, bullets(plan.plan)) },
-    { status: "parked", reason: "The plan is waiting for approval.", detail: compose(paragraphs(plan.approach), items(plan.plan, "1.")) },
+    {
+      status: "parked",
+      reason: "The plan is waiting for approval.",
+      detail: compose(paragraphs(plan.approach), items(plan.plan, "1.")),
+    },
   );
 }

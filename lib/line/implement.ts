@@ -44,7 +44,11 @@ const checkpointKey = (current: Stage, { head, tree }: Position) => `checkpoints
 async function openBench(context: RunContext, job: Job, current: Stage, previous?: Attempt): Promise<Sandbox> {
   const { base, branch, parents } = job;
   if (previous) await loadCandidate(context.run.repo, previous.candidate);
-  const sandbox = await openWorkspace(context, { base, branch, commit: previous?.candidate.commit ?? parents[0] ?? base });
+  const sandbox = await openWorkspace(context, {
+    base,
+    branch,
+    commit: previous?.candidate.commit ?? parents[0] ?? base,
+  });
   const { checkpoint } = current.state as Progress;
   if (checkpoint) await restore(sandbox, await storage().get(checkpointKey(current, checkpoint)), context.signal);
   else if (!previous && parents.length > 1) await script(sandbox, MERGE_BASE, { BASE: base }, context.signal);
@@ -59,13 +63,15 @@ async function work(context: RunContext, job: Job, current: Stage, sandbox: Sand
 
   const pushBranch = defineTool({
     name: "push_branch",
-    description: "Hand in your working tree as one commit, for the checks and review. Call it again after any further change.",
+    description:
+      "Hand in your working tree as one commit, for the checks and review. Call it again after any further change.",
     input: z.object({
       message: z.string().optional().describe("Commit message for the whole change."),
       branch: z.string().trim().optional().describe("Only the run's own branch, which is the default."),
     }),
     async run({ message, branch }) {
-      if (branch && branch !== job.branch) throw new Error(`Refused: this run may push to ${job.branch} and to no other branch.`);
+      if (branch && branch !== job.branch)
+        throw new Error(`Refused: this run may push to ${job.branch} and to no other branch.`);
       const { bundle } = await look();
       const subjects = await recentSubjects(run.repo, job.base);
       progress.candidate = await sealCandidate(run.repo, bundle ?? Buffer.alloc(0), {
@@ -98,7 +104,9 @@ async function work(context: RunContext, job: Job, current: Stage, sandbox: Sand
       if (position.tree !== (progress.candidate ?? progress.started)?.tree) {
         return "The working tree has changes that were not pushed. Call push_branch, or undo them.";
       }
-      const owed = (run.work.reviewComments ?? []).filter(({ id }) => !replies.some((reply) => reply.comment_id === id));
+      const owed = (run.work.reviewComments ?? []).filter(
+        ({ id }) => !replies.some((reply) => reply.comment_id === id),
+      );
       return owed.length > 0 ? `replies lacks an entry for comment ${owed.map(({ id }) => id).join(", ")}.` : null;
     },
   });
@@ -125,7 +133,9 @@ async function briefFor(context: RunContext, job: Job, previous?: Attempt): Prom
           previous.review.summary,
           bullets([
             ...previous.review.blocking_findings,
-            ...previous.review.criteria_results.filter(({ pass }) => !pass).map(({ criterion, evidence }) => `Not met: ${criterion} (${evidence})`),
+            ...previous.review.criteria_results
+              .filter(({ pass }) => !pass)
+              .map(({ criterion, evidence }) => `Not met: ${criterion} (${evidence})`),
           ]),
         ),
       ),

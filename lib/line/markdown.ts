@@ -12,6 +12,8 @@ export const items = (list: string[], marker = "-") =>
     .join("\n");
 
 /** `summary` is HTML, so it must be the factory's own words. */
-export const folded = (summary: string, body: string) => `<details>\n<summary>${summary}</summary>\n\n${body}\n\n</details>`;
+export const folded = (summary: string, body: string) =>
+  `<details>\n<summary>${summary}</summary>\n\n${body}\n\n</details>`;
 
-export const alert = (kind: "TIP" | "NOTE" | "WARNING" | "CAUTION", body: string) => `> [!${kind}]\n${body.replace(/^/gm, "> ")}`;
+export const alert = (kind: "TIP" | "NOTE" | "WARNING" | "CAUTION", body: string) =>
+  `> [!${kind}]\n${body.replace(/^/gm, "> ")}`;

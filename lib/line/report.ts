@@ -61,7 +61,9 @@ async function setProgress(context: RunContext, text: string, { create }: { crea
   const [last] = await db()
     .select()
     .from(calls)
-    .where(and(eq(calls.runId, run.id), like(calls.key, "%:progress%"), inArray(calls.status, ["succeeded", "running"])))
+    .where(
+      and(eq(calls.runId, run.id), like(calls.key, "%:progress%"), inArray(calls.status, ["succeeded", "running"])),
+    )
     .orderBy(desc(calls.position))
     .limit(1);
   if (!last && !create) return;

@@ -2,9 +2,8 @@ import { z } from "zod";
 import { defineTool, type Tool } from "@/lib/agent/tool";
 import { bashTool } from "@/lib/agent/tools/bash";
 import { editFileTool } from "@/lib/agent/tools/edit-file";
-import { globTool } from "@/lib/agent/tools/glob";
-import { grepTool } from "@/lib/agent/tools/grep";
 import { readFileTool } from "@/lib/agent/tools/read-file";
+import { globTool, grepTool } from "@/lib/agent/tools/search";
 import { todoTool } from "@/lib/agent/tools/todo";
 import { webFetchTool } from "@/lib/agent/tools/web-fetch";
 import { writeFileTool } from "@/lib/agent/tools/write-file";
@@ -38,7 +37,8 @@ export function stationTools({ run, settings }: RunContext, names: StationTool[]
     edit_file: () => editFileTool(need("sandbox")),
     todo: todoTool,
     // A station that holds the code must not be able to post it to a host of its choosing.
-    web_fetch: () => webFetchTool({ allowedHosts: equipment.sandbox && settings.allowedHosts, onFetched: equipment.onFetched }),
+    web_fetch: () =>
+      webFetchTool({ allowedHosts: equipment.sandbox && settings.allowedHosts, onFetched: equipment.onFetched }),
     // The provider runs it.
     web_search: () => null,
     save_artifact: () => saveArtifactTool(run),
@@ -58,6 +58,11 @@ const checkoutBranchTool = (sandbox: Sandbox, { branch: own, baseBranch }: NonNu
       const wanted = branch || own;
       if (wanted !== own && wanted !== baseBranch) throw new Error(`The branches here are ${own} and ${baseBranch}.`);
       const target = wanted === own ? '"$BRANCH"' : "--detach origin/base";
-      return script(sandbox, `git switch --quiet ${target}; git log --max-count=1 --format='Now at %h %s'`, { BRANCH: own }, signal);
+      return script(
+        sandbox,
+        `git switch --quiet ${target}; git log --max-count=1 --format='Now at %h %s'`,
+        { BRANCH: own },
+        signal,
+      );
     },
   });

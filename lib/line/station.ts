@@ -19,7 +19,12 @@ export interface Shift<Output> extends Equipment {
 }
 
 /** Runs a station's agent in a stage until it submits an output that is accepted. */
-export async function runStation<Output>(context: RunContext, stage: Stage, station: Station<Output>, shift: Shift<Output>) {
+export async function runStation<Output>(
+  context: RunContext,
+  stage: Stage,
+  station: Station<Output>,
+  shift: Shift<Output>,
+) {
   let submitted: Output | undefined;
   const submit = defineTool({
     name: "submit",

@@ -29,7 +29,12 @@ bash -o pipefail -c "$FOREMAN_CHECK"
 const FIND_REPORTS = `find . \\( -name node_modules -o -name .git -o -name .venv \\) -prune -o -type f -name '*.xml' -size -20M \\
   -newer "$FOREMAN_SCRATCH/check-started" -exec grep -l '<testsuite' {} + 2>/dev/null | head -n 200`;
 
-export async function runCheck(context: RunContext, sandbox: Sandbox, check: Check, on: CheckResult["on"]): Promise<CheckResult> {
+export async function runCheck(
+  context: RunContext,
+  sandbox: Sandbox,
+  check: Check,
+  on: CheckResult["on"],
+): Promise<CheckResult> {
   const { settings, signal } = context;
   const env = {
     CI: "true",
@@ -51,7 +56,12 @@ export async function runCheck(context: RunContext, sandbox: Sandbox, check: Che
   return toCheckResult(check, on, result, reports);
 }
 
-export function toCheckResult(check: Check, on: CheckResult["on"], result: CommandResult, reports: string[] = []): CheckResult {
+export function toCheckResult(
+  check: Check,
+  on: CheckResult["on"],
+  result: CommandResult,
+  reports: string[] = [],
+): CheckResult {
   const { exitCode, timedOut, durationMs } = result;
   const output = mask(stripVTControlCharacters(result.output));
   const { failedTests, loadErrors } = readResults(exitCode === 0 ? "" : output, reports.map(mask));

@@ -36,33 +36,55 @@ export async function prove(context: RunContext, subject: Subject): Promise<Proo
   const patches = await patchesOf(repo, base, commit);
   const warnings = await weakeningBetween(repo, base, commit, checks);
   const changes = await changedFiles(repo, base, commit);
-  const changedTests = changes.filter(({ path, status }) => status !== "deleted" && isTestFile(path)).map(({ path }) => path);
+  const changedTests = changes
+    .filter(({ path, status }) => status !== "deleted" && isTestFile(path))
+    .map(({ path }) => path);
   const ceiling = whyUnprovable({ isAnalysts: known.length === 0, warnings, changedTests, patches });
 
   const bench = new Bench(context, subject, await setupCommandFor(context, base), warnings);
   const judgement: Judgement =
     checks.length > 0
       ? await bench.judge(checks, changedTests, ceiling).finally(() => bench.close())
-      : { verdict: "unchecked", reason: "There is no check command. Set FACTORY_CHECK_COMMAND, or the repository's checks in the settings." };
+      : {
+          verdict: "unchecked",
+          reason: "There is no check command. Set FACTORY_CHECK_COMMAND, or the repository's checks in the settings.",
+        };
   return maskDeep({ ...judgement, commit, base, changedTests, checks: bench.results, warnings });
 }
 
-export async function weakeningBetween(repo: string, from: string, to: string, checks: Check[]): Promise<ProofWarning[]> {
+export async function weakeningBetween(
+  repo: string,
+  from: string,
+  to: string,
+  checks: Check[],
+): Promise<ProofWarning[]> {
   const patches = await patchesOf(repo, from, to);
   const [before, after] = await Promise.all([filesAt(repo, from), filesAt(repo, to)]);
   const manifests: ManifestPair[] = [];
   for (const { path } of patches.filter((patch) => /(?:^|\/)package\.json$/.test(patch.path))) {
     const [old, current] = [before.get(path), after.get(path)];
-    if (old) manifests.push({ path, before: await readBlob(repo, old), after: current ? await readBlob(repo, current) : "" });
+    if (old)
+      manifests.push({ path, before: await readBlob(repo, old), after: current ? await readBlob(repo, current) : "" });
   }
-  return findWeakening(patches, checks.map(({ command }) => command), manifests);
+  return findWeakening(
+    patches,
+    checks.map(({ command }) => command),
+    manifests,
+  );
 }
 
-function whyUnprovable(facts: { isAnalysts: boolean; warnings: ProofWarning[]; changedTests: string[]; patches: FilePatch[] }) {
+function whyUnprovable(facts: {
+  isAnalysts: boolean;
+  warnings: ProofWarning[];
+  changedTests: string[];
+  patches: FilePatch[];
+}) {
   if (facts.isAnalysts) return "their command is the analyst's and not the repository's";
-  if (facts.warnings.some(({ kind }) => kind === "test_script_changed")) return "the change alters how the tests are run";
+  if (facts.warnings.some(({ kind }) => kind === "test_script_changed"))
+    return "the change alters how the tests are run";
   if (facts.changedTests.length > 0) return null;
-  if (facts.patches.some(({ added }) => added.some(isInlineTest))) return "its tests are inside the files that they test, and cannot be run on the old code";
+  if (facts.patches.some(({ added }) => added.some(isInlineTest)))
+    return "its tests are inside the files that they test, and cannot be run on the old code";
   return "the change adds or alters no test";
 }
 
@@ -96,7 +118,8 @@ class Bench {
       return checked("they were already failing without the change, so a failure there would prove nothing");
     }
     await base.writeFile(`${base.scratch}/tests`, changedTests.join("\0"));
-    const overlay = 'git --literal-pathspecs checkout --quiet "$COMMIT" --pathspec-from-file="$SCRATCH/tests" --pathspec-file-nul';
+    const overlay =
+      'git --literal-pathspecs checkout --quiet "$COMMIT" --pathspec-from-file="$SCRATCH/tests" --pathspec-file-nul';
     await script(base, overlay, { COMMIT: this.subject.commit }, this.context.signal);
     return judgeTests(await this.run(base, checks, "base_with_tests"));
   }
@@ -108,7 +131,12 @@ class Bench {
   /** Setup runs again on the commit itself, since it may build the code. Null when it fails. */
   private async open(on: "candidate" | "base"): Promise<Sandbox | null> {
     const { base, commit } = this.subject;
-    const sandbox = await openWorkspace(this.context, { base, commit: on === "base" ? base : commit, branch: "proof", also: [commit] });
+    const sandbox = await openWorkspace(this.context, {
+      base,
+      commit: on === "base" ? base : commit,
+      branch: "proof",
+      also: [commit],
+    });
     this.opened.push(sandbox);
     if (!this.setup) return sandbox;
     const result = await runSetup(this.context, sandbox, this.setup);
@@ -127,9 +155,17 @@ class Bench {
   /** A check gets one rerun, so that a flaky test does not cost a revision. */
   private async confirmedFailures(sandbox: Sandbox, checks: Check[]): Promise<CheckResult[]> {
     const first = await this.run(sandbox, checks, "candidate");
-    const reruns = await this.run(sandbox, checks.filter((_, index) => first[index]?.exitCode !== 0), "candidate");
+    const reruns = await this.run(
+      sandbox,
+      checks.filter((_, index) => first[index]?.exitCode !== 0),
+      "candidate",
+    );
     for (const { name } of reruns.filter(passed)) {
-      this.warnings.push({ kind: "flaky", path: null, message: `${name} failed once and passed when it was run again.` });
+      this.warnings.push({
+        kind: "flaky",
+        path: null,
+        message: `${name} failed once and passed when it was run again.`,
+      });
     }
     return reruns.filter((result) => !passed(result));
   }

@@ -23,7 +23,10 @@ const FILE_NAME = /^(?:\/.*|\S+)\.[cm]?[jt]sx?$/;
 function sorted(failures: Failure[]): TestResults {
   const isLoadError = ({ neverRan, detail }: Failure) => neverRan || COULD_NOT_LOAD.test(detail);
   const names = (list: Failure[]) => list.map(({ name }) => name.trim().slice(0, 300));
-  return { failedTests: names(failures.filter((failure) => !isLoadError(failure))), loadErrors: names(failures.filter(isLoadError)) };
+  return {
+    failedTests: names(failures.filter((failure) => !isLoadError(failure))),
+    loadErrors: names(failures.filter(isLoadError)),
+  };
 }
 
 /** Each match, with the text from it up to the next. */
@@ -35,13 +38,20 @@ function sections(output: string, pattern: RegExp): [match: RegExpExecArray, det
 function tap(output: string): Failure[] {
   const failures: Failure[] = [];
   let group = "";
-  for (const [[, comment, verdict, title = ""], detail] of sections(output, /^ *(?:# (.*)|(ok|not ok)\b *\d* *(?:- )?(.*))$/gm)) {
+  for (const [[, comment, verdict, title = ""], detail] of sections(
+    output,
+    /^ *(?:# (.*)|(ok|not ok)\b *\d* *(?:- )?(.*))$/gm,
+  )) {
     // tape names an assertion by its kind, and gives the name of its test in a comment above.
     if (comment !== undefined) group = comment.startsWith("Subtest:") ? "" : comment;
     if (verdict !== "not ok" || /(?<!\\)# *(?:todo|skip)/i.test(title) || detail.includes("subtestsFailed")) continue;
     const name = title.replace(/ # time=.*/, "");
     const isAssertion = group && /^\s+operator:/m.test(detail) && !detail.includes("duration_ms");
-    failures.push({ name: isAssertion ? `${group}: ${name}` : name, detail, neverRan: FILE_NAME.test(name) || detail.includes("hookFailed") });
+    failures.push({
+      name: isAssertion ? `${group}: ${name}` : name,
+      detail,
+      neverRan: FILE_NAME.test(name) || detail.includes("hookFailed"),
+    });
   }
   return failures;
 }
@@ -54,7 +64,11 @@ function nodeSpec(output: string): Failure[] {
 }
 
 const vitest = (output: string): Failure[] =>
-  sections(output, /^ FAIL {2}(.+?)( \[ .+ \])?$/gm).map(([[, name = "", wholeFile], detail]) => ({ name, detail, neverRan: Boolean(wholeFile) }));
+  sections(output, /^ FAIL {2}(.+?)( \[ .+ \])?$/gm).map(([[, name = "", wholeFile], detail]) => ({
+    name,
+    detail,
+    neverRan: Boolean(wholeFile),
+  }));
 
 function jest(output: string): Failure[] {
   if (!/^Test Suites: /m.test(output)) return [];
@@ -74,28 +88,38 @@ function mocha(output: string): Failure[] {
 }
 
 const unittest = (output: string): Failure[] =>
-  sections(output, /^={70}\n(?:FAIL|ERROR): (.+)$/gm).map(([[, name = ""], detail]) => ({ name, detail, neverRan: /_FailedTest|^setUp(?:Class|Module)/.test(name) }));
-
-const pytest = (output: string): Failure[] =>
-  sections(output.split("short test summary info")[1] ?? "", /^(FAILED|ERROR) (.+?)(?: - .*)?$/gm).map(([[, kind, name = ""], detail]) => ({
+  sections(output, /^={70}\n(?:FAIL|ERROR): (.+)$/gm).map(([[, name = ""], detail]) => ({
     name,
     detail,
-    neverRan: kind === "ERROR",
+    neverRan: /_FailedTest|^setUp(?:Class|Module)/.test(name),
   }));
+
+const pytest = (output: string): Failure[] =>
+  sections(output.split("short test summary info")[1] ?? "", /^(FAILED|ERROR) (.+?)(?: - .*)?$/gm).map(
+    ([[, kind, name = ""], detail]) => ({
+      name,
+      detail,
+      neverRan: kind === "ERROR",
+    }),
+  );
 
 const go = (output: string): Failure[] =>
-  [...output.matchAll(/^ *--- FAIL: (\S+)|^FAIL\s+(\S+) \[(?:build|setup) failed\]/gm)].map(([, test, unbuilt = ""]) => ({
-    name: test ?? unbuilt,
-    detail: "",
-    neverRan: !test,
-  }));
+  [...output.matchAll(/^ *--- FAIL: (\S+)|^FAIL\s+(\S+) \[(?:build|setup) failed\]/gm)].map(
+    ([, test, unbuilt = ""]) => ({
+      name: test ?? unbuilt,
+      detail: "",
+      neverRan: !test,
+    }),
+  );
 
 const cargo = (output: string): Failure[] =>
-  [...output.matchAll(/^test (.+) \.\.\. FAILED$|^error: (could not compile `.+?`)/gm)].map(([, test, unbuilt = ""]) => ({
-    name: test ?? unbuilt,
-    detail: "",
-    neverRan: !test,
-  }));
+  [...output.matchAll(/^test (.+) \.\.\. FAILED$|^error: (could not compile `.+?`)/gm)].map(
+    ([, test, unbuilt = ""]) => ({
+      name: test ?? unbuilt,
+      detail: "",
+      neverRan: !test,
+    }),
+  );
 
 const ADAPTERS = [tap, nodeSpec, vitest, jest, mocha, unittest, pytest, go, cargo];
 

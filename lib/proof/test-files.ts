@@ -9,4 +9,5 @@ export const isTestFile = (path: string) => IN_TEST_FOLDER.test(path) || NAMED_A
 export const isCode = (path: string) => CODE.test(path);
 
 /** A test written inside the file that it tests, which cannot be laid over the old code. */
-export const isInlineTest = (line: string) => /^\s*(?:#\[(?:\w+::)?test\b|#\[cfg\(test\)\]|>>> |test "|if \(import\.meta\.vitest\))/.test(line);
+export const isInlineTest = (line: string) =>
+  /^\s*(?:#\[(?:\w+::)?test\b|#\[cfg\(test\)\]|>>> |test "|if \(import\.meta\.vitest\))/.test(line);

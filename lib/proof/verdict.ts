@@ -30,7 +30,10 @@ export function judgeFailure(failing: CheckResult[], onBase: CheckResult[]): Jud
     return { verdict: "failed", reason: `The change makes a check fail: ${result.name} ${how}.${which}` };
   }
   if (failing.every(cannotRun)) {
-    return { verdict: "unchecked", reason: `The checks cannot run here, with or without the change (${names(failing)}): a program or a service is missing.` };
+    return {
+      verdict: "unchecked",
+      reason: `The checks cannot run here, with or without the change (${names(failing)}): a program or a service is missing.`,
+    };
   }
   return {
     verdict: "inherited",
@@ -44,10 +47,14 @@ export function judgeTests(withTests: CheckResult[]): Judgement {
   const caught = red.flatMap(({ failedTests }) => failedTests);
   if (caught.length > 0) {
     const [fail, pass] = caught.length === 1 ? ["fails", "passes"] : ["fail", "pass"];
-    return { verdict: "proven", reason: `${plural(caught.length, "test")} ${fail} without this change and ${pass} with it.` };
+    return {
+      verdict: "proven",
+      reason: `${plural(caught.length, "test")} ${fail} without this change and ${pass} with it.`,
+    };
   }
   if (red.length === 0) return checked("the changed tests pass without the change too");
-  if (red.some(({ loadErrors }) => loadErrors.length > 0)) return checked("the changed tests do not load without the change, so they never ran there");
+  if (red.some(({ loadErrors }) => loadErrors.length > 0))
+    return checked("the changed tests do not load without the change, so they never ran there");
   return checked("without the change they fail in a way that names no test, which may be a failure to load");
 }
 

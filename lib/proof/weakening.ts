@@ -3,8 +3,10 @@ import type { FilePatch } from "@/lib/courier/patch";
 import { oneLine, plural } from "@/lib/text/clip";
 import { isCode, isInlineTest, isTestFile } from "./test-files";
 
-const TEST = /^\s*(?:await )?(?:(?:x|f)?(?:it|test)(?:\.\w+)*\s*\(|(?:t|st)\.test\s*\(|(?:async )?def test|func Test|#\[(?:\w+::)?test\b|@Test\b|it ['"])/;
-const ASSERTION = /\b(?:assert\w*|expect|should)\b\s*[.(!\w[]|\b(?:t|st|require)\.(?!test\b|end\b|plan\b|Run\b|comment\b|Log|Helper|Parallel)\w+\(|\bpytest\.raises\(/;
+const TEST =
+  /^\s*(?:await )?(?:(?:x|f)?(?:it|test)(?:\.\w+)*\s*\(|(?:t|st)\.test\s*\(|(?:async )?def test|func Test|#\[(?:\w+::)?test\b|@Test\b|it ['"])/;
+const ASSERTION =
+  /\b(?:assert\w*|expect|should)\b\s*[.(!\w[]|\b(?:t|st|require)\.(?!test\b|end\b|plan\b|Run\b|comment\b|Log|Helper|Parallel)\w+\(|\bpytest\.raises\(/;
 const SKIP =
   /\b(?:it|test|describe|suite|context|t|this)\.(?:skip|todo|fixme|fails|failing|Skip)\w*\b|\bx(?:it|test|describe)\s*\(|\b(?:skip|todo)['"]?\s*:\s*(?!false)\S|\bpytest\.(?:mark\.)?(?:skip|xfail)|@(?:unittest\.)?(?:skip|expectedFailure)|\bskipTest\(|\bSkipTest\b|#\[ignore|@(?:Disabled|Ignore)\b/;
 const FOCUS = /\b(?:it|test|describe|suite|context)\.only\b|\bf(?:it|describe)\s*\(\s*['"`]|\{\s*only\s*:\s*true/;
@@ -14,19 +16,28 @@ const CI_FILE =
   /^(?:\.github\/(?:workflows|actions)\/|\.circleci\/|\.buildkite\/|\.gitlab-ci\.yml$|\.travis\.yml$|Jenkinsfile$|azure-pipelines\.yml$|\.ci\/)/;
 const RUNNER_CONFIG =
   /(?:^|\/)(?:(?:jest|vitest|playwright|karma|ava|cypress)\.(?:config|conf|workspace|setup)\.\w+|\.mocharc\.\w+|\.taprc|\.rspec|\.npmrc|pytest\.ini|tox\.ini|noxfile\.py|phpunit\.xml(?:\.dist)?)$/;
-const SHARED_CONFIG = /(?:^|\/)(?:pyproject\.toml|setup\.cfg|Cargo\.toml|vite\.config\.\w+|conftest\.py|pom\.xml|build\.gradle(?:\.kts)?)$/;
-const RUNNER_SETTING = /addopts|testpaths|python_files|norecursedirs|collect_ignore|def pytest_|\b(?:harness|(?:doc)?test) *= *false|\b(?:in|ex)clude *:|skipTests|ignoreFailures/;
+const SHARED_CONFIG =
+  /(?:^|\/)(?:pyproject\.toml|setup\.cfg|Cargo\.toml|vite\.config\.\w+|conftest\.py|pom\.xml|build\.gradle(?:\.kts)?)$/;
+const RUNNER_SETTING =
+  /addopts|testpaths|python_files|norecursedirs|collect_ignore|def pytest_|\b(?:harness|(?:doc)?test) *= *false|\b(?:in|ex)clude *:|skipTests|ignoreFailures/;
 const COVERAGE_CONFIG = /(?:^|\/)(?:\.nycrc[.\w]*|\.c8rc[.\w]*|\.coveragerc|\.?codecov\.ya?ml)$/;
-const THRESHOLD = /threshold|fail[_-]under|max-warnings|check-coverage|\b(?:lines|branches|functions|statements|target)["']?\s*[:= ]\s*\d/i;
+const THRESHOLD =
+  /threshold|fail[_-]under|max-warnings|check-coverage|\b(?:lines|branches|functions|statements|target)["']?\s*[:= ]\s*\d/i;
 
 /** A `package.json` before and after the change. */
 export type ManifestPair = { path: string; before: string; after: string };
 
 /** Finds each way in which a change makes the checks easier to pass. It judges nothing: a reviewer does. */
-export function findWeakening(patches: FilePatch[], commands: string[], manifests: ManifestPair[] = []): ProofWarning[] {
+export function findWeakening(
+  patches: FilePatch[],
+  commands: string[],
+  manifests: ManifestPair[] = [],
+): ProofWarning[] {
   const inTests = patches.filter((patch) => isTestFile(patch.oldPath) || patch.removed.some(isInlineTest));
   // A line that only moved, within a file or between test files, is still there.
-  const kept = countLines(patches.filter(({ path }) => isTestFile(path) || inTests.some((patch) => patch.path === path)));
+  const kept = countLines(
+    patches.filter(({ path }) => isTestFile(path) || inTests.some((patch) => patch.path === path)),
+  );
   return [
     ...patches.flatMap((patch) => (inTests.includes(patch) ? inTestFile(patch, kept) : marksIn(patch, /#\[ignore/))),
     ...patches.flatMap((patch) => inConfiguration(patch, commands)),
@@ -39,17 +50,22 @@ const isLive = (pattern: RegExp) => (line: string) => !COMMENT.test(line) && pat
 
 function countLines(patches: FilePatch[]): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const line of patches.flatMap(({ added }) => added).map(normalised)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  for (const line of patches.flatMap(({ added }) => added).map(normalised))
+    counts.set(line, (counts.get(line) ?? 0) + 1);
   return counts;
 }
 
 function inTestFile(patch: FilePatch, kept: Map<string, number>): ProofWarning[] {
   const { path, oldPath, added } = patch;
   if (!isCode(oldPath)) {
-    return patch.removed.length > 0 ? [{ kind: "assertion_removed", path, message: "Existing test data or a snapshot was changed." }] : [];
+    return patch.removed.length > 0
+      ? [{ kind: "assertion_removed", path, message: "Existing test data or a snapshot was changed." }]
+      : [];
   }
   if (oldPath !== path && !isTestFile(path)) {
-    return [{ kind: "test_deleted", path: oldPath, message: "The test file was renamed to something that is not a test." }];
+    return [
+      { kind: "test_deleted", path: oldPath, message: "The test file was renamed to something that is not a test." },
+    ];
   }
   const gone = patch.removed.filter((line) => {
     const left = kept.get(normalised(line)) ?? 0;
@@ -57,7 +73,9 @@ function inTestFile(patch: FilePatch, kept: Map<string, number>): ProofWarning[]
     return left <= 0;
   });
   if (patch.isDeleted) {
-    return gone.some(isLive(TEST)) || gone.some(isLive(ASSERTION)) ? [{ kind: "test_deleted", path, message: "The test file was deleted." }] : [];
+    return gone.some(isLive(TEST)) || gone.some(isLive(ASSERTION))
+      ? [{ kind: "test_deleted", path, message: "The test file was deleted." }]
+      : [];
   }
 
   const warnings = marksIn(patch, SKIP);
@@ -67,9 +85,15 @@ function inTestFile(patch: FilePatch, kept: Map<string, number>): ProofWarning[]
   if (lostTests.length > rewritten) {
     warnings.push({ kind: "test_deleted", path, message: `${wereGone(lostTests, "test", "removed or renamed")}` });
   }
-  const lostAssertions = gone.filter(isLive(ASSERTION)).filter((line) => !/^\s*(?:import|from)\b|\brequire\(/.test(line));
+  const lostAssertions = gone
+    .filter(isLive(ASSERTION))
+    .filter((line) => !/^\s*(?:import|from)\b|\brequire\(/.test(line));
   if (lostAssertions.length > 0) {
-    warnings.push({ kind: "assertion_removed", path, message: wereGone(lostAssertions, "existing assertion", "removed or changed") });
+    warnings.push({
+      kind: "assertion_removed",
+      path,
+      message: wereGone(lostAssertions, "existing assertion", "removed or changed"),
+    });
   }
   return warnings;
 }
@@ -78,7 +102,10 @@ const wereGone = (lines: string[], noun: string, how: string) =>
   `${plural(lines.length, noun)} ${lines.length === 1 ? "was" : "were"} ${how}: ${oneLine(lines[0] ?? "", 120)}`;
 
 function marksIn({ path, added, removed }: FilePatch, skip: RegExp): ProofWarning[] {
-  const marks = [["test_skipped", skip, "A test is skipped"], ...(skip === SKIP ? [["test_focused", FOCUS, "A test is focused, so others do not run"] as const] : [])] as const;
+  const marks = [
+    ["test_skipped", skip, "A test is skipped"],
+    ...(skip === SKIP ? [["test_focused", FOCUS, "A test is focused, so others do not run"] as const] : []),
+  ] as const;
   const before = new Set(removed.map(normalised));
   return marks.flatMap(([kind, pattern, says]) => {
     const line = added.filter(isLive(pattern)).find((candidate) => !before.has(normalised(candidate)));
@@ -90,7 +117,9 @@ function inConfiguration({ path, oldPath, added, removed }: FilePatch, commands:
   const lines = [...added, ...removed];
   const is = (pattern: RegExp) => pattern.test(path) || pattern.test(oldPath);
   const words = commands.flatMap((command) => command.split(/[\s;&|'"]+/)).map((word) => word.replace(/^\.\//, ""));
-  const isInvoked = (words.includes(oldPath) && !/\btests?\/|[._](?:test|spec)\.|^tests?\.[jp]/.test(oldPath)) || (words.includes("make") && oldPath === "Makefile");
+  const isInvoked =
+    (words.includes(oldPath) && !/\btests?\/|[._](?:test|spec)\.|^tests?\.[jp]/.test(oldPath)) ||
+    (words.includes("make") && oldPath === "Makefile");
   const warnings: ProofWarning[] = [];
   if (is(CI_FILE)) warnings.push({ kind: "ci_changed", path, message: "The CI configuration was changed." });
   if (isInvoked || is(RUNNER_CONFIG) || (is(SHARED_CONFIG) && lines.some((line) => RUNNER_SETTING.test(line)))) {
@@ -98,7 +127,12 @@ function inConfiguration({ path, oldPath, added, removed }: FilePatch, commands:
   }
   const isConfiguration = is(COVERAGE_CONFIG) || is(RUNNER_CONFIG) || is(SHARED_CONFIG) || is(/(?:^|\/)package\.json$/);
   const threshold = isConfiguration && removed.find((line) => THRESHOLD.test(line));
-  if (threshold) warnings.push({ kind: "threshold_changed", path, message: `A threshold was changed. It was: ${oneLine(threshold, 120)}` });
+  if (threshold)
+    warnings.push({
+      kind: "threshold_changed",
+      path,
+      message: `A threshold was changed. It was: ${oneLine(threshold, 120)}`,
+    });
   return warnings;
 }
 
@@ -120,7 +154,9 @@ function inScripts({ path, before, after }: ManifestPair, commands: string[]): P
     ...[...reached].filter((name) => scripts(old)[name] !== scripts(current)[name]).map((name) => `scripts.${name}`),
     ...RUNNER_FIELDS.filter((field) => JSON.stringify(old?.[field]) !== JSON.stringify(current?.[field])),
   ];
-  return changed.length > 0 ? [{ kind: "test_script_changed", path, message: `How the tests are run was changed: ${changed.join(", ")}` }] : [];
+  return changed.length > 0
+    ? [{ kind: "test_script_changed", path, message: `How the tests are run was changed: ${changed.join(", ")}` }]
+    : [];
 }
 
 function parseManifest(text: string): Record<string, unknown> | null {

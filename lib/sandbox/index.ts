@@ -5,7 +5,10 @@ import { createLocalSandboxes } from "./local";
 import type { SandboxProvider } from "./types";
 
 export function sandboxes(): SandboxProvider {
-  return singleton("sandboxes", () => createLocalSandboxes({ root: path.resolve(env().FACTORY_DATA_DIR, "sandboxes") }));
+  const { FACTORY_DATA_DIR, FACTORY_SANDBOX_TOOLS: tools } = env();
+  return singleton("sandboxes", () =>
+    createLocalSandboxes({ root: path.resolve(FACTORY_DATA_DIR, "sandboxes"), tools }),
+  );
 }
 
 /** A sandbox's name starts with the id of its run. */

@@ -1,4 +1,7 @@
 import { createPrivateKey } from "node:crypto";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
 import { z } from "zod";
 import { AGENTS, type AgentName, branchName, hostName, isBranchName, modelId, repoId, reviewerName } from "./fields";
 
@@ -15,6 +18,12 @@ const list = <Item extends z.ZodType<string, string>>(item: Item) =>
     .transform((value) => value.split(",").filter((part) => part.trim()))
     .pipe(z.array(item))
     .transform((items) => [...new Set(items)]);
+
+const folder = z
+  .string()
+  .trim()
+  .transform((value) => path.resolve(value.replace(/^~(?=\/)/, homedir())))
+  .refine(existsSync, "names a folder that does not exist");
 
 const privateKey = z.string().transform((value, context) => {
   try {
@@ -51,6 +60,7 @@ const schema = z.object({
   FACTORY_SIGN_OFF: flag.default(false),
   FACTORY_REVIEWERS: list(reviewerName).default([]),
   FACTORY_NETWORK_ALLOWLIST: list(hostName).default([]),
+  FACTORY_SANDBOX_TOOLS: list(folder).default([]),
   FACTORY_RUN_BUDGET_USD: amount.default(10),
   FACTORY_DAY_BUDGET_USD: amount.default(100),
   FACTORY_RUNS_AT_ONCE: count.default(4),
@@ -100,7 +110,7 @@ export function parseEnvironment(variables: Variables): Environment {
   const parsed = schema.safeParse(tidy(variables));
   const problems = parsed.success
     ? credentialProblems(parsed.data)
-    : parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`);
+    : parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
   if (!parsed.success || problems.length > 0) throw new Error(problems.join("\n"));
   return parsed.data;
 }

@@ -29,7 +29,9 @@ export async function readManifest(repo: string, commit: string): Promise<Manife
 
 async function node({ has, read }: Files): Promise<Commands | undefined> {
   if (!has("package.json")) return undefined;
-  const manifest = await read("package.json").then(JSON.parse).catch(() => null);
+  const manifest = await read("package.json")
+    .then(JSON.parse)
+    .catch(() => null);
   const script: unknown = manifest?.scripts?.test;
   const hasTests = typeof script === "string" && !script.includes("no test specified");
   const tool = has("pnpm-lock.yaml") ? "pnpm" : has("yarn.lock") ? "yarn" : null;
@@ -37,7 +39,9 @@ async function node({ has, read }: Files): Promise<Commands | undefined> {
     const run = manifest?.packageManager ? `npx --yes corepack ${tool}` : `npx --yes ${tool}`;
     return { setupCommand: `${run} install --frozen-lockfile`, checkCommand: hasTests ? `${run} test` : undefined };
   }
-  const needsInstall = ["dependencies", "devDependencies", "workspaces"].some((field) => Object.keys(manifest?.[field] ?? {}).length > 0);
+  const needsInstall = ["dependencies", "devDependencies", "workspaces"].some(
+    (field) => Object.keys(manifest?.[field] ?? {}).length > 0,
+  );
   const install = has("package-lock.json") ? "npm ci" : "npm install --no-package-lock";
   return { setupCommand: needsInstall ? install : undefined, checkCommand: hasTests ? "npm test" : undefined };
 }

@@ -61,8 +61,16 @@ export async function setupCommandFor({ run, settings }: RunContext, base: strin
   return settings.setupCommand ?? (await readManifest(run.repo, base)).setupCommand;
 }
 
-export async function runSetup({ settings, signal }: RunContext, sandbox: Sandbox, command: string): Promise<CommandResult> {
-  const result = await shell(sandbox, command, { env: settings.testEnv, timeoutMs: settings.checkTimeoutSeconds * 1000, signal });
+export async function runSetup(
+  { settings, signal }: RunContext,
+  sandbox: Sandbox,
+  command: string,
+): Promise<CommandResult> {
+  const result = await shell(sandbox, command, {
+    env: settings.testEnv,
+    timeoutMs: settings.checkTimeoutSeconds * 1000,
+    signal,
+  });
   await script(sandbox, TIDY, {}, signal);
   return result;
 }
@@ -80,7 +88,12 @@ async function snapshotFor(context: RunContext, base: string): Promise<string> {
   }
 }
 
-function ensureSnapshot(context: RunContext, base: string, setup: string | undefined, dependencies: string): Promise<string> {
+function ensureSnapshot(
+  context: RunContext,
+  base: string,
+  setup: string | undefined,
+  dependencies: string,
+): Promise<string> {
   const key = fingerprint(context.run.repo, setup, dependencies, context.settings.testEnv);
   const building = singleton(`snapshot:${key}`, () => new Mutex()).runExclusive(async () => {
     if (await sandboxes().hasSnapshot(key)) return key;
@@ -99,7 +112,11 @@ function ensureSnapshot(context: RunContext, base: string, setup: string | undef
     return key;
   });
   // Another run may be the one that is building it, and a stop must not wait for that.
-  return withDeadline(building, { ms: 3 * context.settings.checkTimeoutSeconds * 1000, what: "Setting up", signal: context.signal });
+  return withDeadline(building, {
+    ms: 3 * context.settings.checkTimeoutSeconds * 1000,
+    what: "Setting up",
+    signal: context.signal,
+  });
 }
 
 function createSandbox({ run, settings, signal }: RunContext, snapshot?: string): Promise<Sandbox> {
@@ -107,12 +124,24 @@ function createSandbox({ run, settings, signal }: RunContext, snapshot?: string)
   return withDeadline(creating, { ms: settings.checkTimeoutSeconds * 1000, what: "Starting a sandbox", signal });
 }
 
-async function checkOut(context: RunContext, sandbox: Sandbox, { base, commit, branch, also = [] }: Checkout, known: string[]) {
+async function checkOut(
+  context: RunContext,
+  sandbox: Sandbox,
+  { base, commit, branch, also = [] }: Checkout,
+  known: string[],
+) {
   const { repo } = context.run;
   const bundle = await bundleOf(repo, [commit, base, ...also], known);
   const file = `${sandbox.scratch}/incoming.bundle`;
   if (bundle) await sandbox.writeFile(file, bundle);
   const { login, email } = await identity(repo);
-  const values = { AUTHOR: login, EMAIL: email, BUNDLE: bundle ? file : "", BRANCH: branch, COMMIT: commit, BASE: base };
+  const values = {
+    AUTHOR: login,
+    EMAIL: email,
+    BUNDLE: bundle ? file : "",
+    BRANCH: branch,
+    COMMIT: commit,
+    BASE: base,
+  };
   await script(sandbox, CHECK_OUT, values, context.signal);
 }

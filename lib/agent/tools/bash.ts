@@ -1,0 +1,34 @@
+import { stripVTControlCharacters } from "node:util";
+import { z } from "zod";
+import { newId } from "@/lib/ids";
+import { LIMITS } from "@/lib/limits";
+import { shell } from "@/lib/sandbox/exec";
+import type { Sandbox } from "@/lib/sandbox/types";
+import { bothEnds } from "@/lib/text/clip";
+import { mask } from "@/lib/text/mask";
+import { defineTool } from "../tool";
+
+export const bashTool = (sandbox: Sandbox, { env }: { env: Record<string, string> }) =>
+  defineTool({
+    name: "bash",
+    description:
+      "Run a command in a fresh shell at the repository's root. Stdin is closed, and nothing outlives the command.",
+    input: z.object({
+      command: z.string().min(1).max(100_000),
+      timeout_seconds: z.number().positive().optional().describe("120 unless given; at most 1800."),
+    }),
+    async run({ command, timeout_seconds }, { signal }) {
+      const timeoutMs = Math.min(timeout_seconds ? timeout_seconds * 1000 : LIMITS.commandMs, LIMITS.checkMs);
+      const { exitCode, timedOut, ...result } = await shell(sandbox, command, { env, timeoutMs, signal });
+      const output = mask(stripVTControlCharacters(result.output)).trimEnd();
+      const lines = [bothEnds(output, LIMITS.toolOutputChars)];
+      if (output.length > LIMITS.toolOutputChars) {
+        const file = `${sandbox.scratch}/${newId("output")}.log`;
+        await sandbox.writeFile(file, output);
+        lines.push(`[The rest is in ${file}.]`);
+      }
+      if (timedOut) lines.push(`[Ended after ${timeoutMs / 1000} s. Pass timeout_seconds if it needs longer.]`);
+      else if (exitCode !== 0) lines.push(`[Exit code ${exitCode}]`);
+      return lines.filter(Boolean).join("\n");
+    },
+  });

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { LIMITS } from "@/lib/limits";
+import type { Sandbox } from "@/lib/sandbox/types";
+import { head } from "@/lib/text/clip";
+import { mask } from "@/lib/text/mask";
+import { defineTool } from "../tool";
+import { filePath, readExisting } from "./files";
+
+const LINE_CHARS = 2000;
+
+export const readFileTool = (sandbox: Sandbox) =>
+  defineTool({
+    name: "read_file",
+    description: "Read a text file. Each line comes after its number and a tab.",
+    input: z.object({
+      path: filePath,
+      offset: z.number().int().min(0).optional().describe("First line."),
+      limit: z.number().int().positive().optional().describe("How many lines."),
+    }),
+    async run({ path, offset, limit = 2000 }) {
+      const content = await readExisting(sandbox, path);
+      if (content.includes(0)) throw new Error(`${path} is binary (${content.length} bytes). Inspect it with bash.`);
+      if (content.length === 0) return "(empty file)";
+      const lines = mask(new TextDecoder().decode(content))
+        .replace(/\r?\n$/, "")
+        .split(/\r?\n/);
+      const first = offset || 1;
+      if (first > lines.length) throw new Error(`${path} has only ${lines.length} lines.`);
+
+      let shown = "";
+      let next = first;
+      for (const line of lines.slice(first - 1, first - 1 + limit)) {
+        const numbered = `${next}\t${head(line, LINE_CHARS)}\n`;
+        if (shown.length + numbered.length > LIMITS.toolOutputChars) break;
+        shown += numbered;
+        next++;
+      }
+      return next > lines.length
+        ? shown.slice(0, -1)
+        : `${shown}[${lines.length} lines in all. Continue with offset ${next}.]`;
+    },
+  });

@@ -1,0 +1,15 @@
+import { z } from "zod";
+import type { Sandbox } from "@/lib/sandbox/types";
+import { defineTool } from "../tool";
+import { filePath } from "./files";
+
+export const writeFileTool = (sandbox: Sandbox) =>
+  defineTool({
+    name: "write_file",
+    description: "Create a file, or replace one whole. To change part of a file, use edit_file.",
+    input: z.object({ path: filePath, content: z.string() }),
+    async run({ path, content }) {
+      await sandbox.writeFile(path, content);
+      return `Wrote ${path}.`;
+    },
+  });

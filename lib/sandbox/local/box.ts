@@ -1,0 +1,92 @@
+import { newId } from "@/lib/ids";
+import type { Command, CommandResult, CommandSpec, Sandbox } from "../types";
+import type { Folders, Jail, JailedCommand } from "./jail";
+import { launch, type Running } from "./process";
+
+const OUTPUT_BYTES = 2 * 1024 * 1024;
+const FILE_MS = 2 * 60_000;
+const REMEMBERED_COMMANDS = 8;
+const MISSING = 44;
+
+const READ = `[ -e "$1" ] || exit ${MISSING}; [ -f "$1" ] || { echo "it is not a file" >&2; exit 1; }; head -c "$2" < "$1"`;
+const WRITE = 'mkdir -p -- "$(dirname -- "$1")" && cat > "$1"';
+
+/** One sandbox: four folders on the host, and the commands that are jailed with them. */
+export class LocalSandbox implements Sandbox {
+  readonly cwd: string;
+  readonly scratch: string;
+  private readonly env: Record<string, string>;
+  private readonly running = new Set<Running>();
+  private readonly commands = new Map<string, Command>();
+  private isClosed = false;
+
+  constructor(
+    readonly name: string,
+    private readonly folders: Folders,
+    private readonly jail: Jail,
+    env: Record<string, string>,
+    readonly snapshot: Sandbox["snapshot"],
+  ) {
+    const { repo, scratch, home, tmp } = jail.inside(folders);
+    this.cwd = repo;
+    this.scratch = scratch;
+    this.env = { ...env, HOME: home, TMPDIR: tmp, USER: "foreman" };
+  }
+
+  async start({ cmd, args = [], env = {}, timeoutMs }: CommandSpec): Promise<Command> {
+    const jailed = { argv: [cmd, ...args], env, network: true };
+    const { finished, kill } = await this.run(jailed, { timeoutMs, maxBytes: OUTPUT_BYTES });
+    let result: CommandResult | null = null;
+    const ended = finished.then(({ stdout, stderr, ...rest }) => {
+      result = { ...rest, output: `${stdout}${stderr}` };
+      return result;
+    });
+    ended.catch(() => {});
+    const command = { id: newId("command"), poll: async () => result, wait: () => ended, kill };
+    this.commands.set(command.id, command);
+    for (const id of [...this.commands.keys()].slice(0, -REMEMBERED_COMMANDS)) this.commands.delete(id);
+    return command;
+  }
+
+  async command(id: string): Promise<Command | null> {
+    return this.commands.get(id) ?? null;
+  }
+
+  // Files cross through a jailed command too, so the host never resolves a path that a sandbox chose.
+  async readFile(path: string, { maxBytes }: { maxBytes: number }): Promise<Buffer | null> {
+    const { exitCode, stdout, stderr } = await this.onFile(READ, [path, String(maxBytes + 1)], maxBytes + 1);
+    if (exitCode === MISSING) return null;
+    if (exitCode !== 0) throw new Error(`${path} cannot be read: ${String(stderr).trim()}`);
+    if (stdout.length > maxBytes) throw new Error(`${path} is larger than ${maxBytes.toLocaleString("en")} bytes.`);
+    return stdout;
+  }
+
+  async writeFile(path: string, content: Uint8Array | string): Promise<void> {
+    const { exitCode, stderr } = await this.onFile(WRITE, [path], 1024, content);
+    if (exitCode !== 0) throw new Error(`${path} cannot be written: ${String(stderr).trim()}`);
+  }
+
+  /** Ends its processes, and starts no more. Only then may the host touch its folders. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await Promise.all([...this.running].map((running) => running.kill()));
+  }
+
+  private async onFile(script: string, args: string[], maxBytes: number, input?: Uint8Array | string) {
+    const jailed = { argv: ["bash", "-c", script, "file", ...args], env: {}, network: false };
+    return (await this.run(jailed, { timeoutMs: FILE_MS, maxBytes, input })).finished;
+  }
+
+  private async run(
+    command: JailedCommand,
+    limits: { timeoutMs: number; maxBytes: number; input?: Uint8Array | string },
+  ) {
+    const wrapped = await this.jail.wrap(this.folders, { ...command, env: { ...this.env, ...command.env } });
+    if (this.isClosed) throw new Error(`The sandbox ${this.name} has been deleted.`);
+    const running = launch({ ...wrapped, ...limits });
+    const forget = () => this.running.delete(running);
+    this.running.add(running);
+    running.finished.then(forget, forget);
+    return running;
+  }
+}

@@ -1,0 +1,68 @@
+import { execFile } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import type { HostAccess } from "./jail";
+
+const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/local/go/bin"];
+const PROGRAMS = ["socat", "rg", "git"];
+const CERTIFICATES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT"];
+const MIRRORS = ["PIP_INDEX_URL", "UV_DEFAULT_INDEX", "COREPACK_NPM_REGISTRY"];
+
+export const isInside = (file: string, folder: string) => file === folder || file.startsWith(`${folder}${path.sep}`);
+const hostPath = () => (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
+
+export function findProgram(name: string): string | undefined {
+  const found = hostPath().find((folder) => existsSync(path.join(folder, name)));
+  return found && realpathSync(path.join(found, name));
+}
+
+/** Programs, certificates and mirrors cross into a sandbox. Credentials and the rest of the host do not. */
+export async function findHostAccess({ tools, hidden }: { tools: string[]; hidden: string[] }): Promise<HostAccess> {
+  const bins = [process.execPath, ...PROGRAMS.flatMap((name) => findProgram(name) ?? [])].map(path.dirname);
+  // Only these parts of an installation, since its root can be a home folder.
+  const installed = bins.flatMap((bin) => [
+    bin,
+    ...["lib", "libexec", "include"].map((part) => path.join(bin, "..", part)),
+  ]);
+  const certificates = settingsAmong(CERTIFICATES).filter(([, file]) => path.isAbsolute(file));
+  const mirrors = [...settingsAmong(MIRRORS), ["npm_config_registry", await npmRegistry()] as const].flatMap(
+    ([name, address]) => {
+      const url = URL.parse(address);
+      return url ? [{ name, host: url.hostname, address: url.origin + url.pathname }] : [];
+    },
+  );
+  const toolBins = hostPath().filter((folder) => tools.some((tool) => isInside(folder, tool)));
+  const PATH = [...new Set([bins[0], ...toolBins, ...SYSTEM_PATH, ...bins])].join(path.delimiter);
+  return {
+    readable: [...new Set([...installed, ...tools, ...certificates.map(([, file]) => file)])].filter(existsSync),
+    hidden: [homedir(), process.cwd(), ...hidden],
+    mirrorHosts: mirrors.map(({ host }) => host),
+    env: {
+      ...Object.fromEntries([...certificates, ...mirrors.map(({ name, address }) => [name, address])]),
+      PATH,
+      LANG: "C.UTF-8",
+      TERM: "dumb",
+      NO_COLOR: "1",
+      PAGER: "cat",
+      GIT_EDITOR: "true",
+      GIT_TERMINAL_PROMPT: "0",
+      DO_NOT_TRACK: "1",
+      PYTHONDONTWRITEBYTECODE: "1",
+      npm_config_update_notifier: "false",
+      npm_config_audit: "false",
+      npm_config_fund: "false",
+    },
+  };
+}
+
+const settingsAmong = (names: string[]) =>
+  names.flatMap((name) => (process.env[name] ? [[name, process.env[name]] as const] : []));
+
+function npmRegistry(): Promise<string> {
+  return promisify(execFile)("npm", ["config", "get", "registry"]).then(
+    ({ stdout }) => stdout.trim(),
+    () => "",
+  );
+}

@@ -1,0 +1,122 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, rename, rm, stat, utimes } from "node:fs/promises";
+import path from "node:path";
+import { promisify } from "node:util";
+import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { explain } from "@/lib/errors";
+import { newId } from "@/lib/ids";
+import { shell } from "../exec";
+import { DEFAULT_ALLOWED_HOSTS } from "../hosts";
+import type { SandboxProvider } from "../types";
+import { LocalSandbox } from "./box";
+import { findHostAccess } from "./host-access";
+import { FOLDERS, type Folders } from "./jail";
+import { linuxJail } from "./linux";
+import { macosJail } from "./macos";
+
+const run = promisify(execFile);
+
+const HOW_TO_FIX = `Foreman never runs repository code outside a sandbox. It needs Linux or macOS (on Windows, WSL 2).
+On Linux, install bubblewrap, socat and ripgrep, and allow unprivileged user namespaces:
+  Ubuntu 24.04 and later: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+  Docker: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`;
+
+const networkConfig = (allowedDomains: string[]) => ({
+  network: { allowedDomains, deniedDomains: [] },
+  filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+});
+
+/** Sandboxes as folders under `root`, confined by the operating system. `tools` are more folders that they may read. */
+export function createLocalSandboxes({ root, tools = [] }: { root: string; tools?: string[] }): SandboxProvider {
+  const open = new Map<string, LocalSandbox>();
+  const at = (kind: "live" | "snapshots", name = "") => {
+    if (!/^[\w-]*$/.test(name)) throw new Error(`${name} is not a name for a sandbox or a snapshot.`);
+    return path.join(root, kind, name);
+  };
+
+  let starting: ReturnType<typeof start> | undefined;
+  const ready = () => {
+    starting ??= start();
+    return starting;
+  };
+  async function start() {
+    for (const folder of [at("live"), at("snapshots")]) await mkdir(folder, { recursive: true, mode: 0o700 });
+    const access = await findHostAccess({ tools, hidden: [path.dirname(root)] });
+    await SandboxManager.initialize(networkConfig([...DEFAULT_ALLOWED_HOSTS, ...access.mirrorHosts]));
+    return { access, jail: process.platform === "darwin" ? macosJail(access) : await linuxJail(access, root) };
+  }
+
+  async function attach(name: string): Promise<LocalSandbox> {
+    const { jail, access } = await ready();
+    const folders = Object.fromEntries(FOLDERS.map((part) => [part, path.join(at("live", name), part)])) as Folders;
+    const sandbox = open.get(name) ?? new LocalSandbox(name, folders, jail, access.env, (key) => snapshot(name, key));
+    open.set(name, sandbox);
+    return sandbox;
+  }
+
+  async function snapshot(name: string, key: string): Promise<void> {
+    await open.get(name)?.close();
+    await remove(path.join(at("live", name), "tmp"));
+    if (!existsSync(at("snapshots", key))) await rename(at("live", name), at("snapshots", key));
+    await provider.delete(name);
+  }
+
+  const provider: SandboxProvider = {
+    async create(name, { snapshot: key } = {}) {
+      await ready();
+      await provider.delete(name);
+      if (key) {
+        await utimes(at("snapshots", key), new Date(), new Date());
+        // Copy-on-write where the disk has it, and never hard links: no writable file is shared.
+        const cheaply = process.platform === "darwin" ? "-c" : "--reflink=auto";
+        await run("cp", ["-a", cheaply, at("snapshots", key), at("live", name)]);
+      }
+      for (const part of FOLDERS) await mkdir(path.join(at("live", name), part), { recursive: true });
+      return attach(name);
+    },
+    get: async (name) => (existsSync(at("live", name)) ? attach(name) : null),
+    async delete(name) {
+      await open.get(name)?.close();
+      open.delete(name);
+      await remove(at("live", name));
+    },
+    list: () => ready().then(() => readdir(at("live"))),
+    hasSnapshot: async (key) => existsSync(at("snapshots", key)),
+    async pruneSnapshots(keep) {
+      const keys = await readdir(at("snapshots"));
+      const used = await Promise.all(
+        keys.map(async (key) => ({ key, ms: (await stat(at("snapshots", key))).mtimeMs })),
+      );
+      for (const { key } of used.sort((a, b) => b.ms - a.ms).slice(keep)) {
+        // Moved first, so that a crash cannot leave half a snapshot to be copied.
+        const doomed = at("live", newId("pruned"));
+        await rename(at("snapshots", key), doomed);
+        await remove(doomed);
+      }
+    },
+    async allowHosts(hosts) {
+      const { access } = await ready();
+      SandboxManager.updateConfig(networkConfig([...hosts, ...access.mirrorHosts]));
+    },
+    async verify() {
+      const name = newId("probe");
+      try {
+        const sandbox = await provider.create(name);
+        const { exitCode, output } = await shell(sandbox, "git --version && rg --version", { timeoutMs: 30_000 });
+        if (exitCode !== 0) throw new Error(output.trim());
+      } catch (error) {
+        throw new Error(`The sandbox cannot start: ${explain(error)}\n${HOW_TO_FIX}`);
+      } finally {
+        await provider.delete(name);
+      }
+    },
+  };
+  return provider;
+}
+
+async function remove(folder: string): Promise<void> {
+  const removal = () => rm(folder, { recursive: true, force: true });
+  // Some tools, such as Go, leave folders that their owner cannot write.
+  await removal().catch(() => run("chmod", ["-R", "u+rwX", folder]).then(removal));
+}

@@ -1,0 +1,27 @@
+export const FOLDERS = ["repo", "scratch", "home", "tmp"] as const;
+export type Folders = Record<(typeof FOLDERS)[number], string>;
+
+/** What of the host a sandbox may use. */
+export interface HostAccess {
+  /** Folders and files that are readable, beyond the system's own. */
+  readable: string[];
+  /** Folders that stay out of reach even where they lie inside a system folder. */
+  hidden: string[];
+  env: Record<string, string>;
+  /** The operator's package mirrors. */
+  mirrorHosts: string[];
+}
+
+export interface JailedCommand {
+  argv: string[];
+  env: Record<string, string>;
+  network: boolean;
+}
+
+/** How one operating system confines a command. */
+export interface Jail {
+  /** Where a command sees the sandbox's folders. */
+  inside(onHost: Folders): Folders;
+  /** What to start on the host. Killing its process group ends the command. */
+  wrap(onHost: Folders, command: JailedCommand): Promise<{ argv: string[]; env: Record<string, string>; cwd: string }>;
+}

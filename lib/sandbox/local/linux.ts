@@ -1,0 +1,85 @@
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { findProgram, isInside } from "./host-access";
+import { FOLDERS, type Folders, type HostAccess, type Jail } from "./jail";
+
+/** The same in every sandbox, so that what setup built, such as a virtualenv, works in each copy. */
+const INSIDE: Folders = { repo: "/workspace/repo", scratch: "/workspace/scratch", home: "/home/foreman", tmp: "/tmp" };
+
+const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
+// Not the whole of /etc: where Foreman runs as root, the sandbox's user owns its secrets.
+const ETC = [
+  ...["alternatives", "ld.so.cache", "localtime", "os-release", "protocols", "services", "mime.types", "fonts"],
+  ...["ssl/certs", "ssl/openssl.cnf", "ca-certificates", "pki/tls/certs", "pki/ca-trust", "maven/m2.conf"],
+  ...["java-17-openjdk", "java-21-openjdk", "java-25-openjdk"],
+].map((name) => `/etc/${name}`);
+
+const OWN_ETC = {
+  passwd: `foreman:x:1000:1000:Foreman:${INSIDE.home}:/bin/bash\n`,
+  group: "foreman:x:1000:\n",
+  hosts: "127.0.0.1 localhost sandbox\n",
+};
+
+const PROXY_SOCKET = "/run/proxy.sock";
+const PROXY_PORT = 3128;
+const LISTENING = `:${PROXY_PORT.toString(16).toUpperCase().padStart(4, "0")} `;
+const WITH_RELAY = `(socat TCP4-LISTEN:${PROXY_PORT},bind=127.0.0.1,fork,backlog=4096 UNIX-CONNECT:${PROXY_SOCKET} &) </dev/null &>/dev/null
+for ((wait = 0; wait < 500; wait++)); do [[ $(</proc/net/tcp) == *"${LISTENING}"* ]] && break; sleep 0.002; done
+exec "$@" 2>&1`;
+
+/**
+ * The network is sandbox-runtime's proxy. The mounts are ours: its own start from the host's root and take
+ * away, at the host's paths, and these start from nothing and add.
+ */
+export async function linuxJail(access: HostAccess, root: string): Promise<Jail> {
+  const etc = path.join(root, "etc");
+  await mkdir(etc, { recursive: true });
+  for (const [name, content] of Object.entries(OWN_ETC)) await writeFile(path.join(etc, name), content);
+
+  const isSystem = (file: string) => SYSTEM.some((folder) => isInside(file, folder));
+  const hidden = access.hidden.filter((folder) => isSystem(folder) && existsSync(folder));
+  const isShown = (file: string) => isSystem(file) && !hidden.some((folder) => isInside(file, folder));
+  const system = [
+    ...SYSTEM.filter(existsSync).flatMap((folder) =>
+      lstatSync(folder).isSymbolicLink() ? ["--symlink", readlinkSync(folder), folder] : ["--ro-bind", folder, folder],
+    ),
+    ...hidden.flatMap((folder) => ["--tmpfs", folder]),
+    ...ETC.flatMap((file) => ["--ro-bind-try", file, file]),
+    ...Object.keys(OWN_ETC).flatMap((name) => ["--ro-bind", path.join(etc, name), `/etc/${name}`]),
+  ];
+  const tools = access.readable
+    .filter((file) => !isShown(file) && !ETC.some((folder) => isInside(file, folder)))
+    .flatMap((file) => ["--ro-bind", file, file]);
+
+  return {
+    inside: () => INSIDE,
+    async wrap(onHost, { argv, env, network }) {
+      const proxy = `http://srt:${SandboxManager.getProxyAuthToken()}@127.0.0.1:${PROXY_PORT}`;
+      const proxyEnv = {
+        ...Object.fromEntries(["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"].map((name) => [name, proxy])),
+        NO_PROXY: "localhost,127.0.0.1,::1",
+        no_proxy: "localhost,127.0.0.1,::1",
+        GIT_CONFIG_PARAMETERS: "'http.proxyAuthMethod=basic'",
+      };
+      const bwrap = [
+        findProgram("bwrap") ?? "bwrap",
+        // With a process namespace of its own, nothing that a command starts can outlive it, or Foreman.
+        ...["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+        ...["--uid", "1000", "--gid", "1000", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"],
+        ...system,
+        // Each is mounted by itself, so a command cannot swap one for a link that the host would follow.
+        ...FOLDERS.flatMap((name) => ["--bind", onHost[name], INSIDE[name]]),
+        ...tools,
+        ...(network ? ["--bind", SandboxManager.getLinuxHttpSocketPath() ?? "", PROXY_SOCKET] : []),
+        ...["--remount-ro", "/", "--chdir", INSIDE.repo],
+        // Set by bubblewrap and not in its own environment, where a value such as LD_PRELOAD would act on the host.
+        ...Object.entries({ ...env, ...proxyEnv }).flatMap((entry) => ["--setenv", ...entry]),
+        "--",
+        ...(network ? ["bash", "-c", WITH_RELAY, "bash"] : []),
+      ];
+      return { argv: [...bwrap, ...argv], env: {}, cwd: "/" };
+    },
+  };
+}
