@@ -24,6 +24,11 @@ export class Refusal extends Error {
   }
 }
 
+/** By shape, since Next bundles this class more than once. */
+export function isRefusal(error: unknown): error is Refusal {
+  return error instanceof Error && "status" in error && "code" in error && Object.hasOwn(STATUSES, String(error.code));
+}
+
 /** An error's message, safe to store and show. */
 export function explain(error: unknown): string {
   // Drizzle's own message is the query and its parameters; the cause says what went wrong.

@@ -1,3 +1,4 @@
+export * from "./auth";
 export * from "./calls";
 export * from "./documents";
 export * from "./intake";

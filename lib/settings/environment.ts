@@ -84,11 +84,14 @@ const schema = z.object({
     .optional(),
   GITHUB_APP_PRIVATE_KEY: privateKey.optional(),
   GITHUB_WEBHOOK_SECRET: optional,
+  GITHUB_CLIENT_ID: optional,
+  GITHUB_CLIENT_SECRET: optional,
   GITHUB_API_URL: url.optional(),
   GITHUB_SERVER_URL: url.default("https://github.com"),
 
   FACTORY_SECRET: z.string("is required").min(16, "must have 16 characters or more; try `openssl rand -hex 32`"),
   FACTORY_API_TOKEN: optional,
+  FACTORY_ADMIN_PASSWORD: optional,
   FACTORY_PRACTICE_TOKEN: optional,
   PORT: z.coerce.number("must be a port, such as 3000").int().min(1).max(65_535, "must be 65535 or less").default(3000),
   FACTORY_HOST: z.string().default("127.0.0.1"),
@@ -109,7 +112,7 @@ export function tidy(variables: Variables): Variables {
 export function parseEnvironment(variables: Variables): Environment {
   const parsed = schema.safeParse(tidy(variables));
   const problems = parsed.success
-    ? credentialProblems(parsed.data)
+    ? [...credentialProblems(parsed.data), ...signInProblems(parsed.data)]
     : parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
   if (!parsed.success || problems.length > 0) throw new Error(problems.join("\n"));
   return parsed.data;
@@ -120,6 +123,12 @@ function credentialProblems({ GITHUB_TOKEN, GITHUB_APP_ID, GITHUB_APP_PRIVATE_KE
   if (GITHUB_APP_PRIVATE_KEY && !GITHUB_APP_ID) return ["GITHUB_APP_ID is required with GITHUB_APP_PRIVATE_KEY."];
   if (GITHUB_TOKEN || GITHUB_APP_ID) return [];
   return ["GITHUB_TOKEN is required with FACTORY_REPO. Set it, or GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY."];
+}
+
+function signInProblems({ GITHUB_CLIENT_ID, GITHUB_CLIENT_SECRET }: Environment): string[] {
+  if (GITHUB_CLIENT_ID && !GITHUB_CLIENT_SECRET) return ["GITHUB_CLIENT_SECRET is required with GITHUB_CLIENT_ID."];
+  if (GITHUB_CLIENT_SECRET && !GITHUB_CLIENT_ID) return ["GITHUB_CLIENT_ID is required with GITHUB_CLIENT_SECRET."];
+  return [];
 }
 
 let parsed: Environment | undefined;

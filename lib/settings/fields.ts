@@ -40,6 +40,13 @@ export const reviewerName = z
   .transform((name) => name.replace(/^@/, ""))
   .pipe(z.string().regex(/^[\w-]+(?:\/[\w-]+)?$/, "must be a GitHub login or org/team"));
 
+export const githubLogin = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .transform((name) => name.replace(/^@/, ""))
+  .pipe(z.string().regex(/^[\w-]+$/, "must be a GitHub login"));
+
 export const modelId = z
   .string()
   .trim()

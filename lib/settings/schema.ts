@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "@/lib/limits";
-import { AGENTS, branchName, hostName, modelId, repoId, reviewerName } from "./fields";
+import { AGENTS, branchName, githubLogin, hostName, modelId, repoId, reviewerName } from "./fields";
 
 const command = z.string().trim().min(1).max(10_000);
 const dollars = z.number().positive();
@@ -42,6 +42,8 @@ export const settingsSchema = z.strictObject({
   modelSilenceSeconds: count.default(300),
   /** In addition to the package registries. */
   networkAllowlist: z.array(hostName).default([]),
+  /** People who may change settings and policy, besides the local user, the API token and the first admin. */
+  operators: z.array(githubLogin).max(100).default([]),
   repos: z.record(repoId, repoSettings).default({}),
 });
 

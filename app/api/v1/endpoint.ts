@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { requireOperator } from "@/lib/auth/access";
+import { authenticate, type Viewer } from "@/lib/auth/viewer";
+import { explain, isRefusal, Refusal } from "@/lib/errors";
+import { LIMITS } from "@/lib/limits";
+import { log } from "@/lib/log";
+import { describeIssues } from "@/lib/settings/fields";
+import { maskDeep } from "@/lib/text/mask";
+
+interface Contract<Query, Body> {
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  operatorsOnly?: boolean;
+  status?: number;
+  /** For a document that is read, edited and written back, which a mask would corrupt. */
+  unmasked?: boolean;
+}
+
+interface Input<Query, Body> {
+  request: Request;
+  viewer: Viewer;
+  /** The path's one variable part, where it has one. */
+  id: string;
+  query: Query;
+  body: Body;
+}
+
+const NO_STORE = { "cache-control": "no-store" };
+
+/** Every route under /api/v1: authenticates, parses, masks the answer and turns a refusal into its error. */
+export function endpoint<Query = unknown, Body = unknown>(
+  contract: Contract<Query, Body>,
+  handle: (input: Input<Query, Body>) => unknown,
+) {
+  return async (request: Request, context: { params: Promise<unknown> }): Promise<Response> => {
+    try {
+      const viewer = await authenticate(request.headers, { writes: !["GET", "HEAD"].includes(request.method) });
+      if (contract.operatorsOnly) requireOperator(viewer);
+      if (request.url.includes("%00")) throw new Refusal("invalid", "The URL holds a NUL character.");
+      const { id = "" } = ((await context.params) ?? {}) as { id?: string };
+      const query = parse(contract.query, queryOf(request));
+      const body = parse(contract.body, contract.body && (await readJson(request)));
+      const answer = await handle({ request, viewer, id, query, body });
+      if (answer instanceof Response) return answer;
+      return Response.json(contract.unmasked ? answer : maskDeep(answer), {
+        status: contract.status,
+        headers: NO_STORE,
+      });
+    } catch (error) {
+      return toErrorResponse(error);
+    }
+  };
+}
+
+export function parse<Value>(schema: z.ZodType<Value> | undefined, value: unknown): Value {
+  const parsed = (schema ?? z.any()).safeParse(value);
+  if (parsed.success) return parsed.data;
+  const issues = parsed.error.issues.map(({ path, message }) => ({ path: path.join("."), message }));
+  throw new Refusal("invalid", describeIssues(parsed.error), { issues });
+}
+
+/** A blank parameter counts as absent, and a repeated one as a list with commas. */
+function queryOf(request: Request): Record<string, string> {
+  const { searchParams } = new URL(request.url);
+  const entries = [...searchParams.keys()].map((name) => [name, searchParams.getAll(name).join(",").trim()]);
+  return Object.fromEntries(entries.filter(([, value]) => value));
+}
+
+export async function readBody(request: Request): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+    bytes += chunk.length;
+    if (bytes > LIMITS.apiBytes) throw new Refusal("too_large", `The body is over ${LIMITS.apiBytes} bytes.`);
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+async function readJson(request: Request): Promise<unknown> {
+  const text = await readBody(request);
+  try {
+    return JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    throw new Refusal("invalid", `The body is not JSON: ${explain(error)}`);
+  }
+}
+
+export function toErrorResponse(error: unknown): Response {
+  if (isRefusal(error)) {
+    const { code, status, details } = error;
+    return Response.json({ error: { ...details, code, message: explain(error) } }, { status, headers: NO_STORE });
+  }
+  log.error({ error: explain(error) }, "A request failed");
+  return Response.json({ error: { code: "internal", message: explain(error) } }, { status: 500, headers: NO_STORE });
+}

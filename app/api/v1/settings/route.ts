@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { endpoint } from "@/app/api/v1/endpoint";
+import { readSettings, saveSettings } from "@/lib/settings";
+import { settingsSchema } from "@/lib/settings/schema";
+import { replacedVersion } from "@/lib/views/list";
+
+const access = { operatorsOnly: true, unmasked: true };
+
+export const GET = endpoint(access, readSettings);
+
+export const PUT = endpoint(
+  { ...access, body: z.object({ version: replacedVersion, settings: settingsSchema }) },
+  ({ viewer, body }) => saveSettings(body.settings, body.version, viewer.principal),
+);

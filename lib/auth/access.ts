@@ -1,0 +1,54 @@
+import { type Column, inArray, type SQL } from "drizzle-orm";
+import type { Run, Trust } from "@/db/schema";
+import { readPolicy } from "@/lib/calls/policy";
+import { Refusal } from "@/lib/errors";
+import type { Permission } from "@/lib/github/permission";
+import { ruleFor } from "@/lib/policy/decide";
+import { findRun } from "@/lib/runs/create";
+import { toRepoId } from "@/lib/settings/fields";
+import type { Viewer } from "./viewer";
+
+export function permissionOn(viewer: Viewer, repo: string | null): Permission {
+  if (viewer.seesAll) return "write";
+  return (repo && viewer.repos[repo]) || "none";
+}
+
+export const trustOn = (viewer: Viewer, repo: string): Trust =>
+  permissionOn(viewer, repo) === "write" ? "trusted" : "untrusted";
+
+/** The condition that every query for a viewer carries. */
+export function visibleTo(viewer: Viewer, repo: Column): SQL | undefined {
+  return viewer.seesAll ? undefined : inArray(repo, Object.keys(viewer.repos));
+}
+
+/** A run that the viewer may not see does not exist. */
+export async function visibleRun(viewer: Viewer, id: string): Promise<Run> {
+  const run = await findRun(id);
+  if (!run || permissionOn(viewer, run.repo) === "none") throw new Refusal("not_found", `There is no run ${id}.`);
+  return run;
+}
+
+/** The repository that a request names, among the viewer's. It may go unnamed when they have only one. */
+export function visibleRepo(viewer: Viewer, written?: string | null): string {
+  const repos = Object.keys(viewer.repos);
+  const repo = written?.trim() ? toRepoId(written) : repos.length === 1 ? repos[0] : undefined;
+  if (repo && repos.includes(repo)) return repo;
+  const problem = repo ? `${repo} is not in FACTORY_REPO, or not yours to see` : "Name a repository with `repo`";
+  throw new Refusal("invalid", `${problem}. You can use: ${repos.join(", ") || "none"}.`);
+}
+
+export function requireOperator(viewer: Viewer): void {
+  if (!viewer.isOperator) throw new Refusal("forbidden", "Only an operator can do this.");
+}
+
+export function requireWrite(viewer: Viewer, repo: string | null, action: string): void {
+  if (permissionOn(viewer, repo) !== "write") {
+    throw new Refusal("forbidden", `${action} needs write permission on ${repo}.`);
+  }
+}
+
+/** Someone with triage permission may do by hand what the policy would let them ask for without approval. */
+export async function requireWork(viewer: Viewer, repo: string, tool: "start_line" | "steer_line" | "stop_line") {
+  if (ruleFor((await readPolicy()).policy, tool, "untrusted") === "run") return;
+  requireWrite(viewer, repo, `Under the current policy, ${tool}`);
+}

@@ -1,0 +1,54 @@
+import { and, desc, eq, getTableColumns, ilike, inArray, or } from "drizzle-orm";
+import { z } from "zod";
+import { db } from "@/db";
+import { DELIVERY_OUTCOMES, deliveries } from "@/db/schema";
+import { visibleTo } from "@/lib/auth/access";
+import type { Viewer } from "@/lib/auth/viewer";
+import { Refusal } from "@/lib/errors";
+import { before, containing, pageQuery, repoFilter, someOf, toList, type Wire } from "./list";
+
+export const deliveriesQuery = pageQuery.extend({
+  outcome: someOf(DELIVERY_OUTCOMES),
+  source: z.string().toLowerCase().optional(),
+  event: z.string().toLowerCase().optional(),
+  runId: z.string().optional(),
+  repo: repoFilter,
+  q: z.string().max(200).optional(),
+});
+
+const { payload, ...listed } = getTableColumns(deliveries);
+
+export async function listDeliveries(viewer: Viewer, query: z.infer<typeof deliveriesQuery>) {
+  const { outcome, source, event, runId, repo, q, limit, cursor } = query;
+  const searched = [deliveries.id, deliveries.event, deliveries.action, deliveries.reason];
+  const rows = await db()
+    .select(listed)
+    .from(deliveries)
+    .where(
+      and(
+        visibleTo(viewer, deliveries.repo),
+        before(deliveries.position, cursor),
+        outcome && inArray(deliveries.outcome, outcome),
+        source ? eq(deliveries.source, source as typeof deliveries.$inferSelect.source) : undefined,
+        event ? eq(deliveries.event, event) : undefined,
+        runId ? eq(deliveries.runId, runId) : undefined,
+        repo ? eq(deliveries.repo, repo) : undefined,
+        ...(q?.split(/\s+/).map((word) => or(...searched.map((column) => ilike(column, containing(word))))) ?? []),
+      ),
+    )
+    .orderBy(desc(deliveries.position))
+    .limit(limit + 1);
+  return toList(rows, limit, ({ position, ...delivery }) => delivery);
+}
+
+export type DeliveryView = Wire<Awaited<ReturnType<typeof listDeliveries>>["items"][number]>;
+
+export async function visibleDelivery(viewer: Viewer, id: string) {
+  const [found] = await db()
+    .select()
+    .from(deliveries)
+    .where(and(eq(deliveries.id, id), visibleTo(viewer, deliveries.repo)));
+  if (!found) throw new Refusal("not_found", `There is no delivery ${id}.`);
+  const { position, ...delivery } = found;
+  return delivery;
+}

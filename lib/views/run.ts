@@ -1,0 +1,102 @@
+import { and, asc, eq } from "drizzle-orm";
+import { db } from "@/db";
+import { artifacts, calls, pullRequests, type Run, runs, type Stage } from "@/db/schema";
+import { vendorOf } from "@/lib/agent/models";
+import { permissionOn, visibleTo } from "@/lib/auth/access";
+import type { Viewer } from "@/lib/auth/viewer";
+import { type Candidate, diffKey } from "@/lib/courier/candidate";
+import { Refusal } from "@/lib/errors";
+import { readArtifact } from "@/lib/runs/artifacts";
+import { holdsOf } from "@/lib/runs/holds";
+import { stagesOf } from "@/lib/runs/stages";
+import { storage } from "@/lib/storage";
+import { toCallView } from "./calls";
+import type { Wire } from "./list";
+import { toRunSummary } from "./runs";
+
+const MAX_RELATED = 500;
+const DIFF_CHARS = 2_000_000;
+
+function toStageView(stage: Stage) {
+  const { id, name, round, status, output, error, model, activeMs, costUsd, tokens, startedAt, endedAt } = stage;
+  return { id, name, round, status, output, error, model, activeMs, costUsd, tokens, startedAt, endedAt };
+}
+
+function reviewedBySameVendor(stages: Stage[]): boolean {
+  const [author, reviewer] = ["implementer", "reviewer"].map(
+    (name) => stages.findLast((stage) => stage.name === name && stage.model)?.model,
+  );
+  return Boolean(author && reviewer && vendorOf(author) === vendorOf(reviewer));
+}
+
+export function artifactsOf(run: Run) {
+  return db()
+    .select()
+    .from(artifacts)
+    .where(eq(artifacts.runId, run.id))
+    .orderBy(artifacts.createdAt)
+    .limit(MAX_RELATED);
+}
+
+export async function describeRun(viewer: Viewer, run: Run) {
+  const [stages, holds, receipts, documents, [pullRequest], children] = await Promise.all([
+    stagesOf(run.id),
+    holdsOf(run.id),
+    db().select().from(calls).where(eq(calls.runId, run.id)).orderBy(asc(calls.position)).limit(MAX_RELATED),
+    artifactsOf(run),
+    db()
+      .select()
+      .from(pullRequests)
+      .where(and(eq(pullRequests.repo, run.repo), eq(pullRequests.url, run.pullRequestUrl ?? ""))),
+    db()
+      .select()
+      .from(runs)
+      .where(and(eq(runs.repo, run.repo), eq(runs.parentId, run.id)))
+      .orderBy(asc(runs.position))
+      .limit(MAX_RELATED),
+  ]);
+  return {
+    ...toRunSummary(run),
+    proof: run.proof,
+    work: run.work,
+    lastEvent: run.lastEvent,
+    permission: permissionOn(viewer, run.repo),
+    reviewedBySameVendor: reviewedBySameVendor(stages),
+    stages: stages.map(toStageView),
+    holds,
+    calls: receipts.map(toCallView),
+    artifacts: documents,
+    pullRequest: pullRequest ?? null,
+    children: children.map(toRunSummary),
+  };
+}
+
+export type RunDetail = Wire<Awaited<ReturnType<typeof describeRun>>>;
+export type StageView = RunDetail["stages"][number];
+
+/** The diff of one of the run's candidates: that of `commit`, or else the latest. */
+export async function diffOfRun(run: Run, commit?: string) {
+  const candidates = (await stagesOf(run.id)).flatMap(({ name, state }) =>
+    name === "implementer" && state.candidate ? [state.candidate as Candidate] : [],
+  );
+  const candidate = candidates.findLast((each) => each.commit.startsWith(commit ?? ""));
+  if (!candidate)
+    throw new Refusal("not_found", `This run has handed in no ${commit ? `commit ${commit}` : "change"}.`);
+  const whole = (await storage().get(diffKey(candidate.commit))).toString();
+  const isTruncated = whole.length > DIFF_CHARS;
+  // Cut between files, so that what is left still parses.
+  const diff = isTruncated ? whole.slice(0, whole.lastIndexOf("\ndiff --git ", DIFF_CHARS) + 1) : whole;
+  return { commit: candidate.commit, message: candidate.message, files: candidate.files, diff, isTruncated };
+}
+
+export type RunDiff = Awaited<ReturnType<typeof diffOfRun>>;
+
+export async function visibleArtifact(viewer: Viewer, id: string) {
+  const [row] = await db()
+    .select({ repo: artifacts.repo })
+    .from(artifacts)
+    .where(and(eq(artifacts.id, id), visibleTo(viewer, artifacts.repo)));
+  const artifact = row && (await readArtifact(row.repo, id));
+  if (!artifact) throw new Refusal("not_found", `There is no artifact ${id}.`);
+  return artifact;
+}
