@@ -141,6 +141,7 @@ CREATE TABLE "pull_requests" (
 	"state" text DEFAULT 'open' NOT NULL,
 	"factory_commits" jsonb NOT NULL,
 	"proof" jsonb NOT NULL,
+	"endorsement" jsonb NOT NULL,
 	"ci" jsonb,
 	"human_commits" integer,
 	"reviewed_at" timestamp with time zone,

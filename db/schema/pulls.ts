@@ -1,7 +1,7 @@
 import { index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { createdAt, moment, record } from "./columns";
 import { ofRun } from "./runs";
-import type { CiResult, Proof } from "./vocabulary";
+import type { CiResult, Endorsement, Proof } from "./vocabulary";
 
 /** The pull requests that the factory opened. Only this table makes one ours; a branch's name does not. */
 export const pullRequests = pgTable(
@@ -15,6 +15,7 @@ export const pullRequests = pgTable(
     /** The commits that the factory pushed. Any other commit on the branch is a person's. */
     factoryCommits: record<string[]>().notNull(),
     proof: record<Proof>().notNull(),
+    endorsement: record<Endorsement>().notNull(),
     ci: record<CiResult>(),
     humanCommits: integer(),
     reviewedAt: moment(),

@@ -36,6 +36,8 @@ export interface WorkItem {
   baseBranch?: string;
   /** The pull request that a follow-up or a summary is about. */
   pullRequest?: number;
+  /** For a follow-up: what the person asked for, in their words. */
+  request?: string;
   /** For a CI fix: the commit whose checks were red. */
   redCommit?: string;
   /** For a revision: the inline comments that are each owed a reply. */
@@ -79,6 +81,14 @@ export interface Proof {
   changedTests: string[];
   checks: CheckResult[];
   warnings: ProofWarning[];
+}
+
+/** The reviewer's part of a pull request's evidence. */
+export interface Endorsement {
+  summary: string;
+  criteria: { criterion: string; pass: boolean; evidence: string }[];
+  /** The vendor whose models both wrote and reviewed the change, when they were the same. */
+  sameVendor: string | null;
 }
 
 /** GitHub's own checks and statuses on one commit. */

@@ -1,3 +1,4 @@
+import type { Proof } from "@/db/schema";
 import { LIMITS } from "@/lib/limits";
 import type { Outcome } from "@/lib/runs/context";
 import { oneLine } from "@/lib/text/clip";
@@ -48,4 +49,10 @@ export const revisionsSpent = ({ review, proof }: Attempt): Outcome => ({
   status: "failed",
   reason: `The change was still not right after ${LIMITS.reviewRevisions} revisions, so nothing was pushed. ${gist(review?.summary ?? proof.reason)}`,
   detail: items(review?.blocking_findings ?? []),
+});
+
+export const onlyWeakens = ({ warnings }: Proof): Outcome => ({
+  status: "failed",
+  reason: "The only fix that was found weakens the tests, so it was not pushed. This needs a person.",
+  detail: items(warnings.map(({ path, message }) => `${path}: ${message}`)),
 });

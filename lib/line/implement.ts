@@ -8,7 +8,7 @@ import { stage } from "@/lib/runs/stages";
 import type { Sandbox } from "@/lib/sandbox/types";
 import { storage } from "@/lib/storage";
 import { head, shortSha } from "@/lib/text/clip";
-import { capture, type Position, restore } from "@/lib/workspace/checkpoint";
+import { capture, checkpointsOf, type Position, restore } from "@/lib/workspace/checkpoint";
 import { openWorkspace } from "@/lib/workspace/open";
 import { script } from "@/lib/workspace/script";
 import { type Change, implementer } from "@/stations/implementer";
@@ -39,7 +39,8 @@ export function implement(context: RunContext, job: Job, round: number, previous
   );
 }
 
-const checkpointKey = (current: Stage, { head, tree }: Position) => `checkpoints/${current.id}-${head}-${tree}`;
+const checkpointKey = (current: Stage, { head, tree }: Position) =>
+  `${checkpointsOf(current.runId)}/${current.id}-${head}-${tree}`;
 
 async function openBench(context: RunContext, job: Job, current: Stage, previous?: Attempt): Promise<Sandbox> {
   const { base, branch, parents } = job;
@@ -99,15 +100,10 @@ async function work(context: RunContext, job: Job, current: Stage, sandbox: Sand
       return { ...current.state, ...progress };
     },
 
-    async objection({ replies }) {
+    async objection() {
       const { position } = await look(progress.checkpoint ?? progress.started);
-      if (position.tree !== (progress.candidate ?? progress.started)?.tree) {
-        return "The working tree has changes that were not pushed. Call push_branch, or undo them.";
-      }
-      const owed = (run.work.reviewComments ?? []).filter(
-        ({ id }) => !replies.some((reply) => reply.comment_id === id),
-      );
-      return owed.length > 0 ? `replies lacks an entry for comment ${owed.map(({ id }) => id).join(", ")}.` : null;
+      const isPushed = position.tree === (progress.candidate ?? progress.started)?.tree;
+      return isPushed ? null : "The working tree has changes that were not pushed. Call push_branch, or undo them.";
     },
   });
   return { change, candidate: progress.candidate } satisfies { change: Change; candidate?: Candidate };

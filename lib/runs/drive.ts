@@ -8,6 +8,8 @@ import { report } from "@/lib/line/report";
 import { log } from "@/lib/log";
 import { releaseSandboxes } from "@/lib/sandbox";
 import { settingsFor } from "@/lib/settings";
+import { storage } from "@/lib/storage";
+import { checkpointsOf } from "@/lib/workspace/checkpoint";
 import { fenced, Interrupt, type Outcome, pauseIfDue, type RunContext, updateRun } from "./context";
 import { isLive } from "./create";
 import { emit } from "./events";
@@ -106,6 +108,8 @@ async function conclude(context: RunContext, outcome: Outcome): Promise<void> {
     });
     await emit(run, { type: "status", status, reason });
   });
+  // A run that stopped or failed can be resumed, so its checkpoints stay.
+  if (["delivered", "finished"].includes(outcome.status)) await storage().delete(checkpointsOf(context.run.id));
   wake("queue");
   wake("deliveries");
 }

@@ -31,3 +31,7 @@ export function holdsOf(runId: string): Promise<Hold[]> {
 }
 
 export const isOpenHoldOf = (runId: string) => and(eq(holds.runId, runId), eq(holds.status, "open"));
+
+export async function hasOpenQuestion(runId: string): Promise<boolean> {
+  return (await db().$count(holds, and(isOpenHoldOf(runId), eq(holds.kind, "question")))) > 0;
+}

@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { eq } from "drizzle-orm";
+import { eq, or, sql } from "drizzle-orm";
 import { db } from "@/db";
 import { blobs } from "@/db/schema";
 import { newId } from "@/lib/ids";
@@ -11,6 +11,7 @@ export interface Storage {
   put(key: string, content: Uint8Array | string): Promise<void>;
   /** Throws when the key is missing. */
   get(key: string): Promise<Buffer>;
+  /** Deletes the key, and every key under it as a folder. */
   delete(key: string): Promise<void>;
 }
 
@@ -24,7 +25,7 @@ function folderStorage(root: string): Storage {
       await rename(partial, file);
     },
     get: (key) => readFile(path.join(root, key)),
-    delete: (key) => rm(path.join(root, key), { force: true }),
+    delete: (key) => rm(path.join(root, key), { force: true, recursive: true }),
   };
 }
 
@@ -39,7 +40,9 @@ const databaseStorage: Storage = {
     return Buffer.from(blob.content);
   },
   async delete(key) {
-    await db().delete(blobs).where(eq(blobs.key, key));
+    await db()
+      .delete(blobs)
+      .where(or(eq(blobs.key, key), sql`starts_with(${blobs.key}, ${`${key}/`})`));
   },
 };
 

@@ -8,6 +8,9 @@ export interface Position {
   tree: string;
 }
 
+/** The folder in storage that holds a run's checkpoints. */
+export const checkpointsOf = (runId: string) => `checkpoints/${runId}`;
+
 // It works on a copy of the index, so the implementer's staging area stays as it was.
 const CAPTURE = `
 cp -p .git/index "$SCRATCH/index"

@@ -12,7 +12,7 @@ import type { SandboxProvider } from "../types";
 import { LocalSandbox } from "./box";
 import { findHostAccess } from "./host-access";
 import { FOLDERS, type Folders } from "./jail";
-import { linuxJail } from "./linux";
+import { linuxJail, mortalSocat } from "./linux";
 import { macosJail } from "./macos";
 
 const run = promisify(execFile);
@@ -43,7 +43,8 @@ export function createLocalSandboxes({ root, tools = [] }: { root: string; tools
   async function start() {
     for (const folder of [at("live"), at("snapshots")]) await mkdir(folder, { recursive: true, mode: 0o700 });
     const access = await findHostAccess({ tools, hidden: [path.dirname(root)] });
-    await SandboxManager.initialize(networkConfig([...DEFAULT_ALLOWED_HOSTS, ...access.mirrorHosts]));
+    const socatPath = process.platform === "linux" ? await mortalSocat(root) : undefined;
+    await SandboxManager.initialize({ ...networkConfig([...DEFAULT_ALLOWED_HOSTS, ...access.mirrorHosts]), socatPath });
     return { access, jail: process.platform === "darwin" ? macosJail(access) : await linuxJail(access, root) };
   }
 

@@ -83,3 +83,10 @@ export async function linuxJail(access: HostAccess, root: string): Promise<Jail>
     },
   };
 }
+
+/** The proxy's bridge on the host, made to die with Foreman even when that is killed outright. */
+export async function mortalSocat(root: string): Promise<string> {
+  const file = path.join(root, "socat");
+  await writeFile(file, '#!/bin/sh\nexec bwrap --dev-bind / / --die-with-parent socat "$@"\n', { mode: 0o700 });
+  return file;
+}

@@ -1,0 +1,14 @@
+import { explain, Refusal } from "@/lib/errors";
+import { log } from "@/lib/log";
+
+/** Answers a webhook: 2xx only once it is stored. */
+export async function acknowledge(storing: Promise<string>, status: number): Promise<Response> {
+  try {
+    return Response.json({ id: await storing }, { status });
+  } catch (error) {
+    if (!(error instanceof Refusal)) log.error({ error: explain(error) }, "A webhook could not be stored");
+    const { code, message, status } =
+      error instanceof Refusal ? error : new Refusal("unavailable", "It could not be stored. Send it again.");
+    return Response.json({ error: { code, message } }, { status });
+  }
+}

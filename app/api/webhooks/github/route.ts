@@ -1,0 +1,4 @@
+import { receiveGithubWebhook } from "@/lib/intake/github/webhook";
+import { acknowledge } from "../acknowledge";
+
+export const POST = (request: Request) => acknowledge(receiveGithubWebhook(request), 202);

@@ -1,0 +1,45 @@
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = path.resolve(path.dirname(fileURLToPath(import.meta.url)), "..");
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
+
+/** A reason to stop that is printed as it is, with no stack. */
+export class Stop extends Error {}
+
+/** @param {string} name */
+export const isOnPath = (name) =>
+  (process.env.PATH ?? "").split(path.delimiter).some((folder) => existsSync(path.join(folder, name)));
+
+/**
+ * Runs a program to its end, passing signals on to it, and resolves to its exit code.
+ * @param {string[]} command
+ * @param {import("node:child_process").SpawnOptions} [options]
+ * @returns {Promise<number>}
+ */
+export function run([program = "", ...args], options = {}) {
+  const child = spawn(program, args, { cwd: ROOT, stdio: "inherit", ...options });
+  const forward = (/** @type {NodeJS.Signals} */ signal) => child.kill(signal);
+  for (const signal of SIGNALS) process.on(signal, forward);
+  return new Promise((resolve, reject) => child.on("error", reject).on("exit", (code) => resolve(code ?? 1))).finally(
+    () => {
+      for (const signal of SIGNALS) process.off(signal, forward);
+    },
+  );
+}
+
+/**
+ * One step of setting up, announced and timed.
+ * @param {string} title
+ * @param {string[]} command
+ */
+export async function step(title, command) {
+  const startedAt = Date.now();
+  console.log(`▸ ${title}…`);
+  if ((await run(command)) !== 0)
+    throw new Stop(`${title} did not finish. Its output is above; \`${command.join(" ")}\` repeats it.`);
+  console.log(`✓ ${title} took ${Math.round((Date.now() - startedAt) / 1000)} s`);
+}

@@ -1,0 +1,68 @@
+import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import path from "node:path";
+import { isOnPath, ROOT, Stop, step } from "./process.mjs";
+
+const FOLDER = path.join(ROOT, ".toolchain");
+
+/** Each program that Foreman runs, with its name on conda-forge. */
+const PROGRAMS = {
+  git: "git",
+  rg: "ripgrep",
+  ...(process.platform === "linux" && { bwrap: "bubblewrap", socat: "socat" }),
+};
+
+export const nodeVersion = () =>
+  spawnSync("node", ["--print", "process.versions.node"], { encoding: "utf8" }).stdout?.trim() ?? "";
+
+function hasRecentNode() {
+  const [major = 0, minor = 0] = nodeVersion().split(".").map(Number);
+  return major > 22 || (major === 22 && minor >= 19);
+}
+
+const missingPackages = () => [
+  ...(hasRecentNode() ? [] : ["nodejs=24"]),
+  ...Object.entries(PROGRAMS).flatMap(([program, name]) => (isOnPath(program) ? [] : [name])),
+];
+
+/** Uses the machine's own programs where they will do, and puts the rest in `.toolchain`, with no need for root. */
+export async function ensureToolchain() {
+  if (!["linux", "darwin"].includes(process.platform))
+    throw new Stop("Foreman's sandbox needs Linux or macOS. On Windows, use WSL 2.");
+  const own = process.env.PATH;
+  const withToolchain = `${path.join(FOLDER, "bin")}${path.delimiter}${own}`;
+  process.env.PATH = withToolchain;
+  if (missingPackages().length === 0) return;
+
+  process.env.PATH = own;
+  const missing = missingPackages();
+  const installer = ["micromamba", "mamba", "conda"].find(isOnPath);
+  if (!installer) throw new Stop(howToInstall(missing));
+  rmSync(FOLDER, { recursive: true, force: true });
+  const source = ["--override-channels", "--channel", "conda-forge"];
+  await step(`Fetching ${missing.join(", ")}`, [
+    installer,
+    "create",
+    "--quiet",
+    "--yes",
+    "--prefix",
+    FOLDER,
+    ...source,
+    ...missing,
+  ]);
+  process.env.PATH = withToolchain;
+}
+
+/** @param {string[]} missing */
+function howToInstall(missing) {
+  const programs = missing.filter((name) => !name.startsWith("nodejs"));
+  const command = process.platform === "darwin" ? "brew install" : "sudo apt install";
+  return [
+    "Foreman needs programs that this machine lacks:",
+    ...(programs.length < missing.length
+      ? [`  Node.js 22.19 or later, from https://nodejs.org (this is ${nodeVersion()})`]
+      : []),
+    ...(programs.length > 0 ? [`  ${command} ${programs.join(" ")}`] : []),
+    "Install them, or install micromamba (https://mamba.readthedocs.io) and Foreman will fetch them itself.",
+  ].join("\n");
+}

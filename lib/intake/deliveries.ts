@@ -1,0 +1,102 @@
+import { and, asc, eq, inArray, lte, sql } from "drizzle-orm";
+import { ZodError } from "zod";
+import { db, exclusively, fromNow, now } from "@/db";
+import { type Delivery, deliveries } from "@/db/schema";
+import { explain, Refusal } from "@/lib/errors";
+import { wake } from "@/lib/runs/wake";
+import { describeIssues } from "@/lib/settings/fields";
+import { type Disposition, ignored, record } from "./disposition";
+import { decideGithub } from "./github";
+
+const BATCH = 16;
+const CLAIM_MS = 60_000;
+const DEFERRAL_MS = 3000;
+/** With the wait doubling from a second, this many span about an hour. */
+const ATTEMPTS = 13;
+
+const DECIDERS: Record<Delivery["source"], (delivery: Delivery) => Promise<Disposition>> = {
+  github: decideGithub,
+  sweep: decideGithub,
+};
+
+type NewDelivery = Pick<typeof deliveries.$inferInsert, "id" | "source" | "event" | "action" | "repo" | "payload">;
+
+const AFRESH = { outcome: "pending", reason: null, attempts: 0, dueAt: now, decidedAt: null } as const;
+
+/** Stores a delivery to be decided later. One that is sent again changes nothing, unless it had failed. */
+export async function storeDelivery(delivery: NewDelivery): Promise<void> {
+  await db()
+    .insert(deliveries)
+    .values(delivery)
+    .onConflictDoUpdate({ target: deliveries.id, set: AFRESH, setWhere: eq(deliveries.outcome, "failed") });
+  wake("deliveries");
+}
+
+export async function retryDelivery(id: string): Promise<void> {
+  const [delivery] = await db().select({ outcome: deliveries.outcome }).from(deliveries).where(eq(deliveries.id, id));
+  if (!delivery) throw new Refusal("not_found", `There is no delivery ${id}.`);
+  if (delivery.outcome === "dispatched") throw new Refusal("conflict", "This delivery has already been acted on.");
+  await db().update(deliveries).set(AFRESH).where(eq(deliveries.id, id));
+  wake("deliveries");
+}
+
+/** Only for a database that one process has to itself: at start-up, whoever claimed a delivery is gone. */
+export async function releaseAllClaims(): Promise<void> {
+  await db().update(deliveries).set({ dueAt: now }).where(eq(deliveries.outcome, "pending"));
+}
+
+export async function decideDueDeliveries(): Promise<void> {
+  const batch = await claimDue();
+  // Those about one issue are taken in the order that they came.
+  const threads = Map.groupBy(batch, threadOf).values();
+  await Promise.all(
+    threads.map(async (thread) => {
+      for (const delivery of thread) await decide(delivery);
+    }),
+  );
+  if (batch.length > 0) wake("queue");
+  if (batch.length === BATCH) wake("deliveries");
+}
+
+function claimDue(): Promise<Delivery[]> {
+  return exclusively("deliveries", async () => {
+    const due = db()
+      .select({ id: deliveries.id })
+      .from(deliveries)
+      .where(and(eq(deliveries.outcome, "pending"), lte(deliveries.dueAt, now)))
+      .orderBy(asc(deliveries.position))
+      .limit(BATCH);
+    const claimed = await db()
+      .update(deliveries)
+      .set({ dueAt: fromNow(CLAIM_MS) })
+      .where(inArray(deliveries.id, due))
+      .returning();
+    return claimed.sort((a, b) => a.position - b.position);
+  });
+}
+
+function threadOf({ repo, payload }: Delivery): string {
+  const { issue, pull_request } = payload as Record<string, { number?: unknown } | undefined>;
+  return `${repo}#${issue?.number ?? pull_request?.number}`;
+}
+
+async function decide(delivery: Delivery): Promise<void> {
+  const postpone = (ms: number, attempts = 0) =>
+    db()
+      .update(deliveries)
+      .set({ dueAt: fromNow(ms), attempts: sql`${deliveries.attempts} + ${attempts}` })
+      .where(eq(deliveries.id, delivery.id));
+  try {
+    const disposition = await DECIDERS[delivery.source](delivery);
+    await record(delivery, disposition);
+    if (disposition.outcome === "pending") await postpone(DEFERRAL_MS);
+  } catch (error) {
+    if (error instanceof ZodError)
+      return record(delivery, ignored(`Its payload is not in the expected form. ${describeIssues(error)}`));
+    // A lookup that fails grants nothing, and is tried again.
+    const isSpent = delivery.attempts + 1 >= ATTEMPTS;
+    const reason = `${explain(error)}${isSpent ? "" : " It will be tried again."}`;
+    await record(delivery, { outcome: isSpent ? "failed" : "pending", reason });
+    await postpone(1000 * 2 ** delivery.attempts, 1);
+  }
+}

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { now } from "@/db";
+import type { WorkItem } from "@/db/schema";
+import { allPages, github } from "@/lib/github/client";
+import { identity } from "@/lib/github/credentials";
+import { readable, readableTitle } from "@/lib/github/issues";
+import { isOwnComment } from "@/lib/github/marker";
+import { permissionOf } from "@/lib/github/permission";
+import { createFollowUp } from "@/lib/pulls/follow";
+import { findPull, updatePull } from "@/lib/pulls/store";
+import { liveRunOf, pullSubject } from "@/lib/runs/create";
+import { afterMention } from "@/lib/text/mention";
+import { type Arrival, actOnce, type Disposition, deferred, dispatched, ignored } from "../disposition";
+import * as payloads from "./payloads";
+
+const reviewed = z.object({
+  pull_request: z.object({ number: z.int32() }),
+  review: z.object({ id: z.number(), state: z.string().toLowerCase(), body: z.string().nullish() }),
+  sender: payloads.account,
+});
+
+export const reviewKey = (id: number) => `review:${id}`;
+export const BUSY = deferred("Waiting for the run that is at work on this pull request.");
+
+export async function onReview(arrival: Arrival): Promise<Disposition> {
+  const { repo } = arrival;
+  const { pull_request, review, sender } = reviewed.parse(arrival.payload);
+  const pull = await findPull({ repo, number: pull_request.number });
+  if (pull?.state !== "open") return ignored("This is not an open pull request of Foreman's.");
+  if (payloads.isBot(sender)) return ignored(`${sender.login} is a bot, and bots start nothing.`);
+  if (await liveRunOf(repo, pullSubject(pull.number))) return BUSY;
+  if ((await permissionOf(repo, sender.login)) !== "write")
+    return ignored(`${sender.login} needs write permission to ask for a revision.`);
+
+  const wantsChanges = review.state === "changes_requested";
+  const reviewComments = await commentsToAddress(repo, pull.number, review.id, wantsChanges);
+  return actOnce(arrival, reviewKey(review.id), async () => {
+    await updatePull(pull, { reviewedAt: pull.reviewedAt ?? now });
+    if (!wantsChanges && reviewComments.length === 0) return ignored("The review asks for no change.", pull.runId);
+    const origin = { source: "review", principal: payloads.principalOf(sender), trust: "trusted" } as const;
+    const run = await createFollowUp(pull, {
+      ...origin,
+      kind: "revision",
+      request: readable(review.body, 10_000),
+      reviewComments,
+    });
+    return run ? dispatched(`${sender.login} reviewed #${pull.number}.`, run.id) : BUSY;
+  });
+}
+
+async function commentsToAddress(repo: string, number: number, reviewId: number, wantsChanges: boolean) {
+  const { rest, at } = github(repo);
+  const { mention } = await identity(repo);
+  const all = await allPages((page) => rest.pulls.listReviewComments({ ...at, pull_number: number, ...page }));
+  const comments: NonNullable<WorkItem["reviewComments"]> = [];
+  for (const comment of all.filter(({ pull_request_review_id }) => pull_request_review_id === reviewId)) {
+    // GitHub wraps each of Foreman's replies in a review of its own, and a mention is a conversation.
+    if ((await isOwnComment(repo, comment)) || (!wantsChanges && afterMention(comment.body, mention) !== null))
+      continue;
+    const { id, in_reply_to_id, path, line, original_line } = comment;
+    const parent = all.find((other) => other.id === in_reply_to_id);
+    const body = `${readable(comment.body, 4000)}${parent ? `\n(In reply to ${parent.user?.login}: ${readable(parent.body, 1000)})` : ""}`;
+    comments.push({
+      id,
+      threadId: in_reply_to_id ?? id,
+      path: readableTitle(path),
+      line: line ?? original_line ?? null,
+      body,
+    });
+  }
+  return comments;
+}

@@ -1,0 +1,37 @@
+import { Webhooks } from "@octokit/webhooks";
+import { z } from "zod";
+import { Refusal } from "@/lib/errors";
+import { fingerprint } from "@/lib/ids";
+import { LIMITS } from "@/lib/limits";
+import { env } from "@/lib/settings/environment";
+import { parseJsonObject, readBody } from "../body";
+import { storeDelivery } from "../deliveries";
+
+const envelope = z.object({
+  action: z.string().max(100).optional().catch(undefined),
+  repository: z
+    .object({ full_name: z.string().max(200) })
+    .optional()
+    .catch(undefined),
+});
+
+/** Verifies and stores a webhook, and returns its delivery's id. Deciding what it means comes after the reply. */
+export async function receiveGithubWebhook(request: Request): Promise<string> {
+  const secret = env().GITHUB_WEBHOOK_SECRET;
+  if (!secret) throw new Refusal("unauthenticated", "GITHUB_WEBHOOK_SECRET is not set, so no webhook can be verified.");
+  const text = (await readBody(request, LIMITS.webhookBytes)).toString();
+  const signature = request.headers.get("x-hub-signature-256");
+  const isSigned = signature && (await new Webhooks({ secret }).verify(text, signature).catch(() => false));
+  if (!isSigned) throw new Refusal("unauthenticated", "The signature does not match GITHUB_WEBHOOK_SECRET.");
+
+  // A repository's webhook is form-encoded unless whoever added it chose JSON.
+  const payload = parseJsonObject(
+    text.startsWith("payload=") ? (new URLSearchParams(text).get("payload") ?? "") : text,
+  );
+  const { action, repository } = envelope.parse(payload);
+  const event = request.headers.get("x-github-event")?.slice(0, 100);
+  if (!event) throw new Refusal("invalid", "The X-GitHub-Event header is missing.");
+  const id = request.headers.get("x-github-delivery")?.slice(0, 200) || `body-${fingerprint(event, text)}`;
+  await storeDelivery({ id, source: "github", event, action, repo: repository?.full_name.toLowerCase(), payload });
+  return id;
+}

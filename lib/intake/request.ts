@@ -1,0 +1,77 @@
+import type { Run, Trust, WorkItem } from "@/db/schema";
+import { Refusal } from "@/lib/errors";
+import { github, orNull } from "@/lib/github/client";
+import { readable, readableTitle, workItemFor } from "@/lib/github/issues";
+import { createFollowUp } from "@/lib/pulls/follow";
+import { findPull } from "@/lib/pulls/store";
+import { nameOf } from "@/lib/runs/control";
+import { createRun, issueSubject, type NewRun, pullSubject } from "@/lib/runs/create";
+
+export interface LineRequest extends Partial<Pick<NewRun, "source" | "thread" | "parentId">> {
+  repo: string;
+  principal: string;
+  trust: Trust;
+  /** An issue to work on, or a pull request to change. */
+  issue?: number;
+  title?: string;
+  /** The task. With `issue`, what the requester adds to it. */
+  body?: string;
+  /** Where the request can be read, when it is not a GitHub issue. */
+  url?: string;
+}
+
+/** Starts the line for someone who asked directly: through the API, or in a session. */
+export async function startLine(request: LineRequest): Promise<Run> {
+  const run = await (request.issue ? forIssue(request, request.issue) : create(request, taskOf(request)));
+  if (!run) throw new Refusal("conflict", `#${request.issue} already has a live run. Steer or stop that one.`);
+  return run;
+}
+
+function taskOf({ principal, title, body, url }: LineRequest): WorkItem {
+  const text = readable(body, 40_000);
+  const heading = readableTitle(title?.trim() || (text.split("\n")[0] ?? ""));
+  if (!heading) throw new Refusal("invalid", "Give an issue's number, or a title or a description of the task.");
+  return { title: heading, body: text, author: nameOf(principal), url: url ?? null, issue: null, comments: [] };
+}
+
+function create(
+  { repo, principal, trust, parentId, source = "api", thread = { kind: "none" } }: LineRequest,
+  work: WorkItem,
+  subject?: string,
+) {
+  return createRun({ repo, kind: "line", source, principal, trust, thread, parentId, subject, work });
+}
+
+async function forIssue(request: LineRequest, number: number): Promise<Run | null> {
+  const { repo, principal, body } = request;
+  const { rest, at } = github(repo);
+  const issue = await orNull(rest.issues.get({ ...at, issue_number: number }));
+  if (!issue) throw new Refusal("not_found", `${repo} has no issue #${number}.`);
+  if (issue.state !== "open") throw new Refusal("conflict", `#${number} is closed. Reopen it first.`);
+  const onIt = { ...request, thread: request.thread ?? { kind: "github" as const, number } };
+  if (issue.pull_request) return forPullRequest(onIt, number);
+
+  const work = await workItemFor(repo, issue, new Date().toISOString());
+  if (body?.trim()) work.comments.push({ author: nameOf(principal), body: readable(body, 20_000) });
+  return create(onIt, work, issueSubject(number));
+}
+
+/** Foreman's own pull request gets another commit. A person's gets a draft against its branch, and is not touched. */
+async function forPullRequest(request: LineRequest, number: number): Promise<Run | null> {
+  const { repo, principal, trust, source = "api", body } = request;
+  const { rest, at } = github(repo);
+  const { data: live } = await rest.pulls.get({ ...at, pull_number: number });
+  const own = await findPull({ repo, number });
+  if (own) {
+    if (trust === "untrusted") throw new Refusal("forbidden", "Changing an open pull request needs write permission.");
+    const kind = live.mergeable === false || !body?.trim() ? "conflict" : "revision";
+    return createFollowUp(own, { kind, source, principal, trust, request: readable(body, 10_000) });
+  }
+  if (live.head.repo?.full_name.toLowerCase() !== repo) {
+    throw new Refusal("invalid", `The branch of #${number} is in a fork, where Foreman cannot open a pull request.`);
+  }
+  const task = taskOf({ ...request, url: live.html_url });
+  const about = `This changes pull request #${number}, "${readableTitle(live.title)}".\n\n${readable(live.body, 8000)}`;
+  const comments = [{ author: live.user.login, body: about }];
+  return create(request, { ...task, comments, baseBranch: live.head.ref }, pullSubject(number));
+}

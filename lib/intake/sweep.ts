@@ -1,0 +1,187 @@
+import { and, eq, inArray, like, lte } from "drizzle-orm";
+import { db, fromNow, now } from "@/db";
+import { deliveries, LIVE_STATUSES, type PullRequest, runs, sweeps } from "@/db/schema";
+import { explain } from "@/lib/errors";
+import { checksOn, ciResultOf } from "@/lib/github/ci";
+import { allPages, github, orNull } from "@/lib/github/client";
+import { identity } from "@/lib/github/credentials";
+import { isOwnComment } from "@/lib/github/marker";
+import { fingerprint } from "@/lib/ids";
+import { log } from "@/lib/log";
+import { openPulls } from "@/lib/pulls/store";
+import { issueSubject, liveRunOf } from "@/lib/runs/create";
+import { holdsOf } from "@/lib/runs/holds";
+import { env } from "@/lib/settings/environment";
+import { afterMention } from "@/lib/text/mention";
+import { storeDelivery } from "./deliveries";
+import { wasActedOn } from "./disposition";
+import { commentKey } from "./github/comment";
+import { labellingKey, lastLabelEvent, wasLabellingActedOn } from "./github/labelling";
+import { summaryKey } from "./github/pull";
+import { reviewKey } from "./github/review";
+
+/** Each sweep reads again a little of what the last one did, since GitHub's lists and clock can lag. */
+const OVERLAP_MS = 2 * 60_000;
+const CI_WATCH_MS = 24 * 60 * 60_000;
+
+interface Window {
+  repo: string;
+  /** What changed before this was seen by an earlier sweep. */
+  since: number;
+  /** Nothing said before this is acted on, so that a new install does not answer old threads. */
+  watchedSince: number;
+}
+
+/**
+ * Finds what happened without a webhook, and stores the delivery that should have come. It decides nothing:
+ * those deliveries meet the same checks as GitHub's own.
+ */
+export async function sweepDueRepositories(): Promise<void> {
+  const { FACTORY_REPO: repos, FACTORY_SWEEP_SECONDS } = env();
+  await db()
+    .insert(sweeps)
+    .values(repos.map((repo) => ({ repo })))
+    .onConflictDoNothing();
+  const due = await db()
+    .update(sweeps)
+    .set({ dueAt: fromNow(FACTORY_SWEEP_SECONDS * 1000) })
+    .where(and(inArray(sweeps.repo, repos), lte(sweeps.dueAt, now)))
+    .returning();
+  for (const { repo, readThrough, watchedSince } of due) {
+    const startedAt = new Date();
+    // GitHub's times are whole seconds.
+    const window = {
+      repo,
+      since: (readThrough?.getTime() ?? 0) - OVERLAP_MS,
+      watchedSince: watchedSince.getTime() - 999,
+    };
+    const results = await Promise.allSettled([sweepIssues(window), sweepComments(window), sweepPulls(window)]);
+    const failure = results.find((result) => result.status === "rejected");
+    const error = failure ? explain(failure.reason) : null;
+    if (error) log.warn({ repo, error }, "The sweep could not read GitHub");
+    await db()
+      .update(sweeps)
+      .set({ error, readThrough: error ? undefined : startedAt })
+      .where(eq(sweeps.repo, repo));
+  }
+}
+
+/** So that a start looks at once for what was missed while Foreman was down. */
+export async function makeSweepsDue(): Promise<void> {
+  await db().update(sweeps).set({ dueAt: now });
+}
+
+async function report(repo: string, name: string, key: string, payload: object): Promise<void> {
+  const [event = "", action] = name.split(".");
+  const id = `sweep-${fingerprint(repo, key)}`;
+  if ((await wasActedOn(repo, key)) || (await db().$count(deliveries, eq(deliveries.id, id)))) return;
+  await storeDelivery({ id, source: "sweep", event, action, repo, payload });
+}
+
+async function sweepIssues({ repo, since }: Window): Promise<void> {
+  const { rest, at } = github(repo);
+  const query = { ...at, state: "open", labels: env().FACTORY_LABEL, sort: "created", direction: "asc" } as const;
+  const labelled = await allPages((page) => rest.issues.listForRepo({ ...query, ...page }));
+  for (const issue of labelled.filter(
+    ({ pull_request, updated_at }) => !pull_request && Date.parse(updated_at) >= since,
+  )) {
+    const event = await lastLabelEvent(repo, issue.number);
+    if (event?.event !== "labeled" || !event.actor || (await wasLabellingActedOn(repo, issue.number, event))) continue;
+    await report(repo, "issues.labeled", labellingKey(issue.number, event.id), {
+      issue,
+      label: event.label,
+      sender: event.actor,
+    });
+  }
+
+  const live = await db()
+    .select({ id: runs.id, subject: runs.subject, resumedAt: runs.resumedAt })
+    .from(runs)
+    .where(and(eq(runs.repo, repo), like(runs.subject, "issue:%"), inArray(runs.status, LIVE_STATUSES)));
+  for (const { id, subject, resumedAt } of live) {
+    const number = Number(subject?.split(":")[1]);
+    if (labelled.some((issue) => issue.number === number)) continue;
+    const issue = await orNull(rest.issues.get({ ...at, issue_number: number }));
+    if (issue?.state !== "open")
+      await report(repo, "issues.closed", `closed:${id}:${resumedAt}`, { issue: { number } });
+  }
+}
+
+async function sweepComments({ repo, since, watchedSince }: Window): Promise<void> {
+  const { rest, at } = github(repo);
+  const query = {
+    ...at,
+    since: new Date(Math.max(since, watchedSince)).toISOString(),
+    sort: "created",
+    direction: "asc",
+  } as const;
+  const { mention } = await identity(repo);
+  for (const comment of await allPages((page) => rest.issues.listCommentsForRepo({ ...query, ...page }))) {
+    const number = Number(comment.issue_url.split("/").at(-1));
+    // An edit of an old comment is not a new request.
+    if (Date.parse(comment.created_at) < Math.max(since, watchedSince)) continue;
+    const matters =
+      afterMention(comment.body ?? "", mention) !== null || (await followsQuestion(repo, number, comment.created_at));
+    if (!matters || (await wasActedOn(repo, commentKey(comment.id))) || (await isOwnComment(repo, comment))) continue;
+    const issue = await orNull(rest.issues.get({ ...at, issue_number: number }));
+    if (issue)
+      await report(repo, "issue_comment.created", commentKey(comment.id), { issue, comment, sender: comment.user });
+  }
+}
+
+async function followsQuestion(repo: string, number: number, at: string): Promise<boolean> {
+  const live = await liveRunOf(repo, issueSubject(number));
+  const question =
+    live && (await holdsOf(live.id)).find(({ kind, status }) => kind === "question" && status === "open");
+  return question !== undefined && Date.parse(at) > question.createdAt.getTime() - 1000;
+}
+
+async function sweepPulls(window: Window): Promise<void> {
+  const { repo, since, watchedSince } = window;
+  const { rest, at } = github(repo);
+  const ours = await openPulls(repo);
+  const open = await allPages((page) => rest.pulls.list({ ...at, state: "open", ...page }));
+  for (const live of open) {
+    const isNew = Date.parse(live.created_at) >= Math.max(since, watchedSince);
+    if (isNew && !ours.some(({ number }) => number === live.number)) {
+      await report(repo, "pull_request.opened", summaryKey(live.number), { pull_request: live });
+    }
+  }
+  for (const pull of ours) {
+    const live =
+      open.find(({ number }) => number === pull.number) ??
+      (await rest.pulls.get({ ...at, pull_number: pull.number })).data;
+    const changed = (action: string, detail: unknown) =>
+      report(repo, `pull_request.${action}`, `${action}:${pull.number}:${detail}`, { pull_request: live });
+    if (live.state !== "open") {
+      await changed("closed", live.closed_at);
+      continue;
+    }
+    if (!pull.factoryCommits.includes(live.head.sha)) await changed("synchronize", live.head.sha);
+    if (!live.draft && !pull.reviewedAt) await changed("ready_for_review", "");
+    const updatedAt = Date.parse(live.updated_at);
+    if (updatedAt >= since) await sweepReviews(pull);
+    if (pull.ci?.state === "pending" || updatedAt >= since - CI_WATCH_MS) await sweepCi(pull, live.head.sha);
+  }
+}
+
+async function sweepReviews({ repo, number }: PullRequest): Promise<void> {
+  const { rest, at } = github(repo);
+  for (const review of await allPages((page) => rest.pulls.listReviews({ ...at, pull_number: number, ...page }))) {
+    if (["PENDING", "DISMISSED"].includes(review.state)) continue;
+    await report(repo, "pull_request_review.submitted", reviewKey(review.id), {
+      pull_request: { number },
+      review,
+      sender: review.user,
+    });
+  }
+}
+
+async function sweepCi({ repo, branch, ci: known }: PullRequest, commit: string): Promise<void> {
+  const ci = ciResultOf(commit, await checksOn(repo, commit));
+  const gist = (result: typeof known) => `${result?.commit}:${result?.state}:${result?.failed}`;
+  if (ci.state === "none" || gist(ci) === gist(known)) return;
+  await report(repo, "check_suite.completed", `checks:${gist(known)}:${gist(ci)}`, {
+    check_suite: { head_sha: commit, head_branch: branch },
+  });
+}

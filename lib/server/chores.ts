@@ -1,0 +1,37 @@
+import { explain } from "@/lib/errors";
+import { log } from "@/lib/log";
+import { singleton } from "@/lib/singleton";
+
+const state = () => singleton("chores", () => ({ isStarted: false, isStopped: false }));
+
+/** Repeats `work`, never two at once. Returns a function that asks for the next time to be now. */
+export function keepDoing(name: string, everyMs: number, work: () => Promise<unknown>): () => void {
+  state().isStarted = true;
+  let isWanted = false;
+  let cutShort = () => {};
+  void (async () => {
+    while (!state().isStopped) {
+      isWanted = false;
+      await work().catch(
+        (error) => state().isStopped || log.error({ chore: name, error: explain(error) }, "A chore failed"),
+      );
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, isWanted ? 0 : everyMs);
+        cutShort = () => {
+          clearTimeout(timer);
+          resolve();
+        };
+      });
+    }
+  })();
+  return () => {
+    isWanted = true;
+    cutShort();
+  };
+}
+
+export function stopChores(): void {
+  state().isStopped = true;
+}
+
+export const isTakingWork = () => state().isStarted && !state().isStopped;
