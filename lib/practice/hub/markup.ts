@@ -1,0 +1,64 @@
+import { html, raw } from "hono/html";
+import { head } from "@/lib/text/clip";
+import type { ChangedFile } from "./diff";
+import type { Comment } from "./state";
+
+const MAX_FILES = 100;
+const MAX_PATCH_CHARS = 50_000;
+const ROW_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+
+const STYLE = `
+  :root { color-scheme: light dark; --line: light-dark(#d8dbe0, #33373e); --soft: light-dark(#f5f6f8, #1b1e23);
+    --muted: light-dark(#5a616c, #9ba3af); }
+  body { max-width: 54rem; margin: 0 auto; padding: 1.5rem 1rem 4rem; font: 15px/1.55 system-ui, sans-serif;
+    background: light-dark(#fff, #111317); color: light-dark(#1b1e23, #e4e7eb); overflow-wrap: anywhere; }
+  a { color: light-dark(#0b5cc4, #7db4ff); text-decoration: none; }
+  h1 { margin: .5rem 0; font-size: 1.5rem; line-height: 1.3; }
+  h2 { margin-top: 2rem; font-size: 1.1rem; }
+  nav, header, .facts, .hunk { color: var(--muted); }
+  ul { padding: 0; list-style: none; }
+  li { padding: .6rem 0; border-top: 1px solid var(--line); }
+  code, pre { font: 13px/1.5 ui-monospace, monospace; }
+  article { margin: 1rem 0; border: 1px solid var(--line); border-radius: 8px; overflow: hidden; }
+  article:target { border-color: #3b82f6; }
+  header { padding: .45rem 1rem; background: var(--soft); border-bottom: 1px solid var(--line); font-size: 13px; }
+  article div { padding: .8rem 1rem; white-space: pre-wrap; }
+  pre { display: grid; margin: 0; overflow-x: auto; }
+  pre span { padding: 0 1rem; }
+  .facts { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; }
+  .badge { padding: .1rem .6rem; border: 1px solid var(--line); border-radius: 1rem; font-size: 13px; }
+  .open, .added { background: #22a55528; }
+  .closed, .removed { background: #e5484d28; }
+  .merged { background: #8b5cf633; }
+  .draft, .hunk { background: var(--soft); }
+`;
+
+export const layout = (repo: string, title: string, content: ReturnType<typeof html>) => html`<!doctype html>
+  <html lang="en">
+    <meta charset="utf-8">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>${title} · ${repo}</title>
+    <style>${raw(STYLE)}</style>
+    <nav>Practice hub · <a href="/${repo}">${repo}</a></nav>
+    <main><h1>${title}</h1>${content}</main>
+  </html>`;
+
+type Entry = Omit<Comment, "updatedAt"> & { anchor: string; did: string };
+
+export const card = ({ id, anchor, author, did, createdAt, body }: Entry) =>
+  html`<article id="${anchor}${id}">
+    <header><b>${author.login}</b> ${did} · ${createdAt.replace("T", " ").replace(/:\d\dZ/, " UTC")}</header>
+    ${body && html`<div>${body.replace(/<!--.*?-->/gs, "").trim()}</div>`}
+  </article>`;
+
+function fileView({ path, status, patch }: ChangedFile) {
+  const rows = head(patch, MAX_PATCH_CHARS)
+    .split("\n")
+    .map((row) => html`<span class="${ROW_CLASSES[row.charAt(0)]}">${row}</span>`);
+  return html`<article><header><b>${path}</b> ${status}</header><pre tabindex="0">${rows}</pre></article>`;
+}
+
+export const diffView = (files: ChangedFile[]) =>
+  html`<h2>Files changed (${files.length})</h2>
+    ${files.slice(0, MAX_FILES).map(fileView)}
+    ${files.length > MAX_FILES ? html`<p>Only the first ${MAX_FILES} are shown.</p>` : ""}`;

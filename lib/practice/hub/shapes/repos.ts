@@ -1,0 +1,98 @@
+import { fullName, type Repo } from "../state";
+import type { World } from "../world";
+import { links, userShape } from "./accounts";
+
+const PATHS = {
+  archive: "{archive_format}{/ref}",
+  assignees: "assignees{/user}",
+  blobs: "git/blobs{/sha}",
+  branches: "branches{/branch}",
+  collaborators: "collaborators{/collaborator}",
+  comments: "comments{/number}",
+  commits: "commits{/sha}",
+  compare: "compare/{base}...{head}",
+  contents: "contents/{+path}",
+  contributors: "contributors",
+  deployments: "deployments",
+  downloads: "downloads",
+  events: "events",
+  forks: "forks",
+  git_commits: "git/commits{/sha}",
+  git_refs: "git/refs{/sha}",
+  git_tags: "git/tags{/sha}",
+  hooks: "hooks",
+  issue_comment: "issues/comments{/number}",
+  issue_events: "issues/events{/number}",
+  issues: "issues{/number}",
+  keys: "keys{/key_id}",
+  labels: "labels{/name}",
+  languages: "languages",
+  merges: "merges",
+  milestones: "milestones{/number}",
+  notifications: "notifications{?since,all,participating}",
+  pulls: "pulls{/number}",
+  releases: "releases{/id}",
+  stargazers: "stargazers",
+  statuses: "statuses/{sha}",
+  subscribers: "subscribers",
+  subscription: "subscription",
+  tags: "tags",
+  teams: "teams",
+  trees: "git/trees{/sha}",
+};
+
+export const apiOf = (world: World, repo: Repo) => `${world.api}/repos/${fullName(repo)}`;
+export const pageOf = (world: World, repo: Repo) => `${world.url}/${fullName(repo)}`;
+export const escapePath = (path: string) => path.split("/").map(encodeURIComponent).join("/");
+
+export function repoShape(world: World, repo: Repo) {
+  const [url, page] = [apiOf(world, repo), pageOf(world, repo)];
+  const open = repo.issues.filter(({ state }) => state === "open").length;
+  const forks = world.state.repos.filter(({ forkOf }) => forkOf === repo.id).length;
+  return {
+    id: repo.id,
+    node_id: `R_${repo.id}`,
+    name: repo.name,
+    full_name: fullName(repo),
+    owner: userShape(world, repo.owner),
+    private: repo.private,
+    visibility: repo.private ? "private" : "public",
+    fork: repo.forkOf !== undefined,
+    default_branch: repo.defaultBranch,
+    url,
+    html_url: page,
+    clone_url: `${page}.git`,
+    git_url: `${page}.git`,
+    ssh_url: `${page}.git`,
+    svn_url: page,
+    ...links(url, PATHS),
+    description: null,
+    homepage: null,
+    language: null,
+    license: null,
+    mirror_url: null,
+    topics: [],
+    archived: false,
+    disabled: false,
+    has_issues: true,
+    has_discussions: false,
+    has_downloads: false,
+    has_pages: false,
+    has_projects: false,
+    has_wiki: false,
+    allow_rebase_merge: false,
+    forks,
+    forks_count: forks,
+    network_count: forks,
+    open_issues: open,
+    open_issues_count: open,
+    size: 0,
+    stargazers_count: 0,
+    subscribers_count: 0,
+    watchers: 0,
+    watchers_count: 0,
+    created_at: repo.createdAt,
+    updated_at: repo.createdAt,
+    pushed_at: repo.createdAt,
+  };
+}
