@@ -1,0 +1,82 @@
+import type { Triage } from "@/stations/classifier";
+import type { Reply, Script } from "../model";
+import { SAMPLE_ISSUES } from "../sample/issues";
+import { DECIMALS, type DemoChange, LARGEST } from "./changes";
+import { EXPLANATION } from "./explanation";
+import { orchestrate } from "./orchestrator";
+import { analyse, answerAboutMonths, implement, review, submit } from "./stations";
+
+type Sample = keyof typeof SAMPLE_ISSUES;
+
+const CHANGES: Partial<Record<Sample, DemoChange>> = { bug: DECIMALS, feature: LARGEST };
+
+const TRIAGE: Record<Sample, Pick<Triage, "type" | "summary"> & Partial<Triage>> = {
+  bug: {
+    type: "bug",
+    priority: "high",
+    affected_area: "parse",
+    labels: ["bug"],
+    summary: "A decimal amount gives a wrong duration with no error. The report has the input and the expected result.",
+  },
+  feature: {
+    type: "feature",
+    priority: "medium",
+    affected_area: "format",
+    labels: ["enhancement"],
+    summary: "Asks for an option that limits format to its largest units, with an example that settles the design.",
+  },
+  question: {
+    type: "question",
+    affected_area: "parse",
+    labels: ["question"],
+    summary: "Asks whether refusing months is deliberate. The code can answer that.",
+  },
+  unclear: {
+    type: "bug",
+    needs_clarification: true,
+    questions: [
+      "Which call gives the wrong number, and with what input?",
+      "What did it return, and what did you expect?",
+    ],
+    summary: "Reports a wrong result, but names no input, output or function.",
+  },
+};
+
+const ROUTINE = {
+  priority: "low",
+  complexity: "small",
+  affected_area: "",
+  actionable: true,
+  needs_clarification: false,
+};
+
+const tidy = (title: string) => title.trim().replace(/\s+/g, " ").toLowerCase();
+
+function sampleIn(brief: string): Sample | undefined {
+  const title = /<work_item>\n(?:#\d+ )?(.*)/.exec(brief)?.[1] ?? "";
+  return (Object.keys(SAMPLE_ISSUES) as Sample[]).find((name) => tidy(SAMPLE_ISSUES[name].title) === tidy(title));
+}
+
+function classify(sample: Sample | undefined, brief: string): Reply {
+  // Whatever the answer to its questions is, the script cannot follow it.
+  if (!sample || (sample === "unclear" && /^Comment by /m.test(brief))) {
+    return submit("This is beyond my script.", { ...ROUTINE, type: "chore", actionable: false, summary: EXPLANATION });
+  }
+  const listed = brief.slice(brief.lastIndexOf("</work_item>")).matchAll(/^- #(\d+) (.*)$/gm);
+  const twin = [...listed].findLast(([, , title = ""]) => tidy(title) === tidy(SAMPLE_ISSUES[sample].title));
+  return submit(TRIAGE[sample].summary, { ...ROUTINE, ...TRIAGE[sample], duplicate_of: twin ? Number(twin[1]) : null });
+}
+
+/** Takes each sample issue through the real stations, and says of anything else that it cannot. */
+export const demoScript: Script = (request) => {
+  const { agent, brief } = request;
+  if (agent === "orchestrator") return orchestrate(request);
+  const sample = sampleIn(brief);
+  if (agent === "classifier") return classify(sample, brief);
+  if (agent === "analyst" && sample === "question") return answerAboutMonths(request);
+  const change = sample && CHANGES[sample];
+  if (change && agent === "analyst") return analyse(change, request);
+  if (change && agent === "reviewer") return review(change, request);
+  if (agent === "implementer") return implement(change, request);
+  return { text: EXPLANATION };
+};
