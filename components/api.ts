@@ -1,0 +1,37 @@
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+    readonly issues: { path: string; message: string }[] = [],
+  ) {
+    super(message);
+  }
+}
+
+export async function request<Answer>(url: string, method = "GET", body?: unknown): Promise<Answer> {
+  const init = body === undefined ? {} : { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(url, { method, ...init }).catch(() => {
+    throw new ApiError("Foreman's server is not answering.", 0);
+  });
+  const answer = await response.json().catch(() => null);
+  if (response.ok) return answer;
+  const { message = `The server answered ${response.status}.`, issues } = answer?.error ?? answer ?? {};
+  throw new ApiError(message, response.status, issues);
+}
+
+/** Calls a route under /api/v1, and sends someone whose session has ended to sign in again. */
+export async function api<Answer>(path: string, method = "GET", body?: unknown): Promise<Answer> {
+  try {
+    return await request<Answer>(`/api/v1${path}`, method, body);
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 401) {
+      location.assign(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`);
+    }
+    throw error;
+  }
+}
+
+export function withQuery(path: string, query: Record<string, string | number | null | undefined>): string {
+  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}

@@ -1,0 +1,38 @@
+import { CirclePause, FlaskConical, type LucideIcon } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useMe } from "@/components/hooks/use-me";
+import type { Tone } from "@/components/vocabulary";
+
+function Banner({ tone, icon: Icon, children }: { tone: Tone; icon: LucideIcon; children: ReactNode }) {
+  return (
+    <div role="note" data-tone={tone} className="flex gap-2 border-b bg-tone/8 px-4 py-1.5 text-tone text-xs/5 md:px-6">
+      <Icon className="mt-0.75 size-3.5" />
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Banners() {
+  const { install, isOperator } = useMe();
+  return (
+    <>
+      {install.usesDemoModel && (
+        <Banner tone="violet" icon={FlaskConical}>
+          <strong className="font-semibold">Demo model.</strong> Its replies are scripted and it knows only the sample
+          issues. Git, the sandbox and the proof are real. Set a model key to use a real model.
+        </Banner>
+      )}
+      {install.isPaused && (
+        <Banner tone="amber" icon={CirclePause}>
+          <strong className="font-semibold">Foreman is paused.</strong> New work waits in the queue.{" "}
+          {isOperator && (
+            <Link href="/settings?tab=general" className="underline underline-offset-3">
+              Change this in Settings
+            </Link>
+          )}
+        </Banner>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,26 @@
+import { ChartNoAxesColumn, type LucideIcon, Scale, Settings, Webhook, Workflow } from "lucide-react";
+import type { Me } from "@/lib/views/me";
+
+export interface Destination {
+  href: string;
+  label: string;
+  icon: LucideIcon;
+  keys: string;
+  /** The heading that it sits under in the sidebar. */
+  group?: string;
+  operatorsOnly?: boolean;
+}
+
+/** The sidebar, the palette and the `g` keys all come from this list. */
+const DESTINATIONS: Destination[] = [
+  { href: "/", label: "Runs", icon: Workflow, keys: "g r" },
+  { href: "/deliveries", label: "Deliveries", icon: Webhook, keys: "g d" },
+  { href: "/insights", label: "Insights", icon: ChartNoAxesColumn, keys: "g n" },
+  { href: "/policy", label: "Policy", icon: Scale, keys: "g p", group: "Configure", operatorsOnly: true },
+  { href: "/settings", label: "Settings", icon: Settings, keys: "g s", group: "Configure", operatorsOnly: true },
+];
+
+export const destinationsFor = (me: Me) => DESTINATIONS.filter(({ operatorsOnly }) => me.isOperator || !operatorsOnly);
+
+export const isAt = (pathname: string, { href }: Destination) =>
+  href === "/" ? pathname === "/" || pathname.startsWith("/runs/") : pathname.startsWith(href);

@@ -1,0 +1,42 @@
+import clsx from "clsx";
+import Link from "next/link";
+import type { ComponentProps } from "react";
+
+const VARIANTS = {
+  primary: "border-transparent bg-ink text-panel hover:bg-ink/85",
+  plain: "border-edge bg-panel hover:bg-raised",
+  ghost: "border-transparent text-muted hover:bg-pressed hover:text-ink",
+  danger: "border-edge bg-panel text-red hover:bg-red/8",
+};
+
+type Look = { variant?: keyof typeof VARIANTS; square?: boolean; className?: string };
+
+const look = ({ variant = "plain", square, className }: Look) =>
+  clsx(
+    "inline-flex h-7.5 shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border font-medium",
+    "disabled:pointer-events-none disabled:opacity-50 [&>svg]:size-3.5",
+    square ? "w-7.5" : "px-2.5",
+    VARIANTS[variant],
+    className,
+  );
+
+export function Button({ variant, square, className, ...props }: Look & ComponentProps<"button">) {
+  return <button type="button" className={look({ variant, square, className })} {...props} />;
+}
+
+export function ButtonLink({ variant, className, href, ...props }: Look & ComponentProps<"a"> & { href: string }) {
+  const outside = href.startsWith("/") ? {} : { target: "_blank", rel: "noreferrer" };
+  return <Link href={href} className={look({ variant, className })} {...outside} {...props} />;
+}
+
+export function Keys({ keys }: { keys: string }) {
+  return (
+    <span aria-hidden className="inline-flex gap-0.5 max-md:hidden">
+      {keys.split(" ").map((key) => (
+        <kbd key={key} className="min-w-4.5 rounded border border-current/25 px-1 text-center font-sans text-[11px]/4">
+          {key.toUpperCase()}
+        </kbd>
+      ))}
+    </span>
+  );
+}

@@ -1,0 +1,42 @@
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import type { ReactNode } from "react";
+import { Button } from "./button";
+
+export const OVERLAY = "fixed inset-0 z-40 bg-scrim";
+export const CENTRED = "floating fixed inset-x-3 top-[10dvh] mx-auto max-h-[80dvh] max-w-xl";
+
+interface DialogProps {
+  title: string;
+  about?: string;
+  /** At the side and of full height, for reading something long. */
+  asPanel?: boolean;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. */
+export function Dialog({ title, about, asPanel, onClose, children }: DialogProps) {
+  const place = asPanel ? "floating fixed inset-y-2 right-2 w-[min(44rem,100vw-1rem)]" : CENTRED;
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className={OVERLAY} />
+        <Radix.Content
+          className={clsx(place, "overflow-y-auto p-5 outline-none")}
+          {...(!about && { "aria-describedby": undefined })}
+        >
+          <Radix.Title className="wrap-anywhere pr-8 font-semibold text-base">{title}</Radix.Title>
+          {about && <Radix.Description className="mt-0.5 text-muted">{about}</Radix.Description>}
+          <div className="mt-4">{children}</div>
+          <Radix.Close asChild>
+            <Button variant="ghost" square aria-label="Close" className="absolute top-4 right-4">
+              <X />
+            </Button>
+          </Radix.Close>
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}

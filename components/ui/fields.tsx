@@ -1,0 +1,67 @@
+import clsx from "clsx";
+import { ChevronDown } from "lucide-react";
+import { Switch as RadixSwitch } from "radix-ui";
+import { type ComponentProps, type ReactNode, useId } from "react";
+
+// Below 16px, phones zoom in on focus.
+const CONTROL =
+  "w-full min-w-0 rounded-md border border-edge bg-panel px-2.5 -outline-offset-1 disabled:opacity-50 aria-invalid:border-red pointer-coarse:text-[16px]";
+
+export function Input({ className, ...props }: ComponentProps<"input">) {
+  return <input autoComplete="off" spellCheck={false} className={clsx(CONTROL, "h-7.5", className)} {...props} />;
+}
+
+export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
+  return <textarea className={clsx(CONTROL, "field-sizing-content block max-h-80 py-1.5", className)} {...props} />;
+}
+
+export function Select({ className, ...props }: ComponentProps<"select">) {
+  return (
+    <span className={clsx("relative block", className)}>
+      <select className={clsx(CONTROL, "h-7.5 appearance-none truncate pr-7")} {...props} />
+      <ChevronDown className="pointer-events-none absolute top-2 right-2 size-3.5 text-muted" />
+    </span>
+  );
+}
+
+export function Switch(props: ComponentProps<typeof RadixSwitch.Root>) {
+  return (
+    <RadixSwitch.Root
+      className="flex h-5 w-8.5 shrink-0 items-center rounded-full bg-edge p-0.5 disabled:opacity-50 data-[state=checked]:bg-ink"
+      {...props}
+    >
+      <RadixSwitch.Thumb className="size-4 rounded-full bg-panel transition-transform data-[state=checked]:translate-x-3.5" />
+    </RadixSwitch.Root>
+  );
+}
+
+export type ControlProps = { id: string; "aria-describedby": string; "aria-invalid": boolean };
+
+interface FieldProps {
+  label: string;
+  hint?: ReactNode;
+  error?: string;
+  /** Beside its label, as a row of a card. */
+  inRow?: boolean;
+  children(control: ControlProps): ReactNode;
+}
+
+export function Field({ label, hint, error, inRow, children }: FieldProps) {
+  const id = useId();
+  return (
+    <div className={clsx("grid gap-x-8 gap-y-1.5", inRow && "items-center px-4 py-3 sm:grid-cols-2")}>
+      <div>
+        <label htmlFor={id} className="font-medium">
+          {label}
+        </label>
+        <div id={`${id}-hint`} className="text-muted text-xs/5">
+          {hint}
+          {error && <p className="text-red">{error}</p>}
+        </div>
+      </div>
+      <div className={clsx("min-w-0", inRow && "flex sm:justify-end")}>
+        {children({ id, "aria-describedby": `${id}-hint`, "aria-invalid": Boolean(error) })}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import clsx from "clsx";
+import { ChevronRight } from "lucide-react";
+import { type ReactNode, useState } from "react";
+
+/** Command output, arguments and payloads, exactly as they are. */
+export function Output({ children, className }: { children: ReactNode; className?: string }) {
+  return (
+    <pre
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+      tabIndex={0}
+      className={clsx(
+        "wrap-anywhere max-h-96 overflow-auto whitespace-pre-wrap bg-raised p-3 font-mono text-xs/5 -outline-offset-2",
+        className,
+      )}
+    >
+      {children}
+    </pre>
+  );
+}
+
+export const Json = ({ value }: { value: unknown }) => (
+  <Output className="rounded-md border">{JSON.stringify(value, null, 2)}</Output>
+);
+
+interface DisclosureProps {
+  summary: ReactNode;
+  defaultOpen?: boolean;
+  className?: string;
+  children: ReactNode;
+}
+
+/** What is folded away is not rendered, which is what keeps a long run quick. */
+export function Disclosure({ summary, defaultOpen = false, className, children }: DisclosureProps) {
+  const [isOpen, setOpen] = useState(defaultOpen);
+  return (
+    <div>
+      <button
+        type="button"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+        className={clsx("flex w-full items-center gap-2 text-left -outline-offset-2 hover:bg-raised", className)}
+      >
+        <ChevronRight className={clsx("size-3.5 text-muted transition-transform", isOpen && "rotate-90")} />
+        {summary}
+      </button>
+      {isOpen && children}
+    </div>
+  );
+}

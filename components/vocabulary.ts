@@ -1,0 +1,84 @@
+import {
+  Circle,
+  CircleCheck,
+  CircleDashed,
+  CirclePause,
+  CircleStop,
+  CircleX,
+  GitPullRequestDraft,
+  LoaderCircle,
+  type LucideIcon,
+  MessageCircleQuestion,
+  ShieldAlert,
+  ShieldCheck,
+  ShieldOff,
+  ShieldX,
+} from "lucide-react";
+import type { CallStatus } from "@/db/schema";
+import type { RunStatus, Verdict } from "@/db/schema/vocabulary";
+import type { Rule } from "@/lib/policy/table";
+import { sentenceCase } from "./format";
+
+export type Tone = "gray" | "green" | "red" | "amber" | "blue" | "violet";
+
+export interface Term {
+  label: string;
+  tone: Tone;
+  icon: LucideIcon;
+  meaning: string;
+}
+
+const term = (label: string, tone: Tone, icon: LucideIcon, meaning: string): Term => ({ label, tone, icon, meaning });
+
+export const RUN_STATUS: Record<RunStatus, Term> = {
+  queued: term("Queued", "gray", CircleDashed, "Waiting its turn."),
+  running: term("Running", "blue", LoaderCircle, "A station is at work."),
+  parked: term("Parked", "amber", CirclePause, "Waiting for a person's approval."),
+  waiting: term("Waiting", "amber", MessageCircleQuestion, "Waiting for an answer."),
+  delivered: term("Delivered", "green", GitPullRequestDraft, "It opened a draft pull request."),
+  finished: term("Finished", "gray", CircleCheck, "It ended, and no pull request was due."),
+  stopped: term("Stopped", "gray", CircleStop, "It was stopped, and its work is kept."),
+  failed: term("Failed", "red", CircleX, "It could not finish."),
+};
+
+export const VERDICT: Record<Verdict, Term> = {
+  proven: term("Proven", "green", ShieldCheck, "The changed tests fail before the change and pass after it."),
+  checked: term("Checked", "blue", CircleCheck, "The checks pass, but no test was seen to fail without the change."),
+  inherited: term("Inherited", "amber", ShieldAlert, "The checks fail on the base commit too, with no new failure."),
+  failed: term("Checks failed", "red", ShieldX, "The change brings a failure."),
+  unchecked: term("Unchecked", "gray", ShieldOff, "There is no check command, or it cannot run here."),
+};
+
+export const RULE: Record<Rule, Term> = {
+  run: term("Run", "green", Circle, "The call runs at once."),
+  park: term("Park", "amber", CirclePause, "The call waits for a person's approval."),
+  deny: term("Deny", "red", CircleX, "The call is refused."),
+};
+
+export const CALL_TONE: Record<CallStatus, Tone> = {
+  pending: "amber",
+  held: "amber",
+  approved: "blue",
+  running: "blue",
+  succeeded: "green",
+  failed: "red",
+  unknown: "amber",
+  denied: "red",
+  rejected: "gray",
+  stale: "gray",
+  expired: "gray",
+};
+
+const labelled = (labels: Record<string, string>) => (name: string) => labels[name] ?? sentenceCase(name);
+
+export const sourceLabel = labelled({ ci: "CI", api: "API" });
+export const kindLabel = labelled({ ci_fix: "CI fix" });
+export const stageLabel = labelled({
+  classifier: "Classify",
+  researcher: "Research",
+  analyst: "Analyse",
+  implementer: "Implement",
+  proof: "Prove",
+  reviewer: "Review",
+  delivery: "Deliver",
+});
