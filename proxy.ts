@@ -23,7 +23,11 @@ export function proxy(request: NextRequest) {
   headers.set("x-foreman-path", request.nextUrl.pathname + request.nextUrl.search);
   return NextResponse.next({
     request: { headers },
-    headers: { "content-security-policy": policy, "referrer-policy": "same-origin", "x-content-type-options": "nosniff" },
+    headers: {
+      "content-security-policy": policy,
+      "referrer-policy": "same-origin",
+      "x-content-type-options": "nosniff",
+    },
   });
 }
 

@@ -9,7 +9,8 @@ export class ApiError extends Error {
 }
 
 export async function request<Answer>(url: string, method = "GET", body?: unknown): Promise<Answer> {
-  const init = body === undefined ? {} : { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const init =
+    body === undefined ? {} : { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(url, { method, ...init }).catch(() => {
     throw new ApiError("Foreman's server is not answering.", 0);
   });

@@ -28,7 +28,11 @@ export function NewRun({ onClose }: { onClose(): void }) {
   }
 
   return (
-    <Dialog title="New run" about="Foreman plans, implements, proves and reviews it, then opens a draft." onClose={onClose}>
+    <Dialog
+      title="New run"
+      about="Foreman plans, implements, proves and reviews it, then opens a draft."
+      onClose={onClose}
+    >
       <form onSubmit={start} className="space-y-4">
         <Segments label="What to work on" options={WAYS} value={way} onChange={setWay} />
         <Field label="Repository">

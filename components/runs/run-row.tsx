@@ -35,7 +35,9 @@ export function RunRow({ run, showRepo }: { run: RunSummary; showRepo: boolean }
         </div>
         <div className="flex max-lg:hidden">{run.proof && <TermBadge term={VERDICT[run.proof.verdict]} />}</div>
         <Place run={run} />
-        <span className="text-right text-muted tabular-nums max-lg:hidden">{cost(run.costUsd, run.unpricedTokens)}</span>
+        <span className="text-right text-muted tabular-nums max-lg:hidden">
+          {cost(run.costUsd, run.unpricedTokens)}
+        </span>
         <span className="text-right text-muted max-lg:text-xs">
           <span className="lg:hidden">{run.costUsd > 0 && `${cost(run.costUsd, 0)} · `}</span>
           <Ago at={run.createdAt} />
@@ -53,7 +55,10 @@ function Place({ run }: { run: RunSummary }) {
   const at = run.status === "delivered" ? stations.length : stations.indexOf(station ?? "");
   const where = at >= 0 && at < stations.length && station && stageLabel(station);
   return (
-    <div data-tone={tone} className="flex gap-x-2.5 gap-y-1 text-xs max-lg:col-start-2 max-lg:items-center lg:flex-col-reverse">
+    <div
+      data-tone={tone}
+      className="flex gap-x-2.5 gap-y-1 text-xs max-lg:col-start-2 max-lg:items-center lg:flex-col-reverse"
+    >
       <div aria-hidden className="flex w-24 gap-0.5 lg:w-32">
         {stations.map((name, index) => (
           <span

@@ -31,7 +31,9 @@ export function RunsPage() {
   const [isAsking, setAsking] = useState(false);
   const canStart = Object.keys(repos).length > 0;
   useRowKeys();
-  useCommands([canStart && { group: "This page", label: "New run", keys: "c", icon: Plus, run: () => setAsking(true) }]);
+  useCommands([
+    canStart && { group: "This page", label: "New run", keys: "c", icon: Plus, run: () => setAsking(true) },
+  ]);
 
   const empty = isSet ? (
     <Empty icon={SearchX} title="No runs match" action={<Button onClick={clear}>Clear the filters</Button>} />

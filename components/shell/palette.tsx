@@ -51,7 +51,9 @@ export function Palette({ onClose }: { onClose(): void }) {
               />
             </div>
             <Cmdk.List className="max-h-[min(26rem,60dvh)] scroll-py-8 overflow-y-auto p-1.5">
-              <Cmdk.Empty className="p-8 text-center text-muted">{isLoading ? "Searching…" : "Nothing matches."}</Cmdk.Empty>
+              <Cmdk.Empty className="p-8 text-center text-muted">
+                {isLoading ? "Searching…" : "Nothing matches."}
+              </Cmdk.Empty>
               {[...Map.groupBy(commands, ({ group }) => group)].map(([group, members]) => (
                 <Cmdk.Group key={group} heading={heading(group)}>
                   {members.map(({ label, keys, icon: Icon = CornerDownLeft, run }) => (
@@ -66,7 +68,12 @@ export function Palette({ onClose }: { onClose(): void }) {
               {!!runs?.items.length && (
                 <Cmdk.Group heading={heading("Runs")}>
                   {runs.items.map(({ id, title, status, issue }) => (
-                    <Cmdk.Item key={id} value={id} className={ITEM} onSelect={() => choose(() => router.push(`/runs/${id}`))}>
+                    <Cmdk.Item
+                      key={id}
+                      value={id}
+                      className={ITEM}
+                      onSelect={() => choose(() => router.push(`/runs/${id}`))}
+                    >
                       <ToneIcon {...RUN_STATUS[status]} />
                       <span className="mr-auto truncate">{title}</span>
                       {issue && <span className="text-muted">#{issue}</span>}

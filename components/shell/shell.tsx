@@ -69,7 +69,10 @@ export function Shell({ me: first, children }: { me: Me; children: ReactNode }) 
           </Dialog.Content>
         </Dialog.Root>
         {open === "palette" && <Palette onClose={close} />}
-        <Toaster position="top-center" toastOptions={{ unstyled: true, classNames: { toast: TOAST, error: "text-red" } }} />
+        <Toaster
+          position="top-center"
+          toastOptions={{ unstyled: true, classNames: { toast: TOAST, error: "text-red" } }}
+        />
       </SWRConfig>
     </MeContext>
   );

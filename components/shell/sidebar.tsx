@@ -52,7 +52,10 @@ function AccountMenu() {
   const { act } = useAction();
   const trigger = (
     <button type="button" aria-label={`Account: ${name}`} className={`${ROW} mt-auto`}>
-      <span aria-hidden className="-ml-0.5 grid size-5 shrink-0 place-items-center rounded-full bg-ink text-[11px] text-panel">
+      <span
+        aria-hidden
+        className="-ml-0.5 grid size-5 shrink-0 place-items-center rounded-full bg-ink text-[11px] text-panel"
+      >
         {name[0]?.toUpperCase()}
       </span>
       <span className="mr-auto truncate font-medium text-ink">{name}</span>

@@ -70,10 +70,22 @@ export function SignIn({ methods, next, problem, isSignedIn }: Props) {
               <form method="post" onSubmit={withPassword} className="space-y-3">
                 <Field label="Admin password">
                   {(control) => (
-                    <Input {...control} name="password" type="password" autoComplete="current-password" required className="h-9" />
+                    <Input
+                      {...control}
+                      name="password"
+                      type="password"
+                      autoComplete="current-password"
+                      required
+                      className="h-9"
+                    />
                   )}
                 </Field>
-                <Button type="submit" variant={methods.github ? "plain" : "primary"} className="h-9 w-full" disabled={isPending}>
+                <Button
+                  type="submit"
+                  variant={methods.github ? "plain" : "primary"}
+                  className="h-9 w-full"
+                  disabled={isPending}
+                >
                   Sign in
                 </Button>
               </form>
@@ -85,8 +97,8 @@ export function SignIn({ methods, next, problem, isSignedIn }: Props) {
             )}
             {!methods.link && !methods.password && !methods.github && (
               <p className="prose text-muted">
-                No way to sign in is set up, so nobody gets in. Set <code>FACTORY_ADMIN_PASSWORD</code> and start Foreman
-                again.
+                No way to sign in is set up, so nobody gets in. Set <code>FACTORY_ADMIN_PASSWORD</code> and start
+                Foreman again.
               </p>
             )}
           </>

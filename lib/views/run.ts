@@ -1,6 +1,6 @@
 import { and, asc, eq } from "drizzle-orm";
 import { db } from "@/db";
-import { artifacts, calls, pullRequests, type Run, runs, type Stage } from "@/db/schema";
+import { artifacts, calls, type Run, runs, type Stage } from "@/db/schema";
 import { vendorOf } from "@/lib/agent/models";
 import { permissionOn, visibleTo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
@@ -12,6 +12,7 @@ import { stagesOf } from "@/lib/runs/stages";
 import { storage } from "@/lib/storage";
 import { toCallView } from "./calls";
 import type { Wire } from "./list";
+import { storedPullOf } from "./pull";
 import { toRunSummary } from "./runs";
 
 const MAX_RELATED = 500;
@@ -39,15 +40,12 @@ export function artifactsOf(run: Run) {
 }
 
 export async function describeRun(viewer: Viewer, run: Run) {
-  const [stages, holds, receipts, documents, [pullRequest], children] = await Promise.all([
+  const [stages, holds, receipts, documents, pullRequest, children] = await Promise.all([
     stagesOf(run.id),
     holdsOf(run.id),
     db().select().from(calls).where(eq(calls.runId, run.id)).orderBy(asc(calls.position)).limit(MAX_RELATED),
     artifactsOf(run),
-    db()
-      .select()
-      .from(pullRequests)
-      .where(and(eq(pullRequests.repo, run.repo), eq(pullRequests.url, run.pullRequestUrl ?? ""))),
+    storedPullOf(run),
     db()
       .select()
       .from(runs)
@@ -66,7 +64,7 @@ export async function describeRun(viewer: Viewer, run: Run) {
     holds,
     calls: receipts.map(toCallView),
     artifacts: documents,
-    pullRequest: pullRequest ?? null,
+    pullRequest,
     children: children.map(toRunSummary),
   };
 }

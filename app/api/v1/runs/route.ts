@@ -1,4 +1,30 @@
+import { z } from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
-import { listRuns, runsQuery } from "@/lib/views/runs";
+import { requireWork, trustOn, visibleRepo } from "@/lib/auth/access";
+import { Refusal } from "@/lib/errors";
+import { startLine } from "@/lib/intake/request";
+import { toRepoId } from "@/lib/settings/fields";
+import { listRuns, runsQuery, toRunSummary } from "@/lib/views/runs";
 
 export const GET = endpoint({ query: runsQuery }, ({ viewer, query }) => listRuns(viewer, query));
+
+const ISSUE = /^(?:#?|(?<url>https?:\/\/\S+)\/(?:issues|pull)\/)(?<number>[1-9]\d{0,8})(?:[/?#]\S*)?$/i;
+
+const issue = z.coerce
+  .string()
+  .trim()
+  .regex(ISSUE, "must be an issue's number or URL, such as 12")
+  .transform((written) => {
+    const { url, number } = written.match(ISSUE)?.groups ?? {};
+    return { number: Number(number), repo: url && toRepoId(url) };
+  });
+const text = z.string().optional();
+const body = z.strictObject({ repo: text, issue: issue.nullish(), title: text, body: text });
+
+export const POST = endpoint({ body, status: 201 }, async ({ viewer, body: { issue, ...task } }) => {
+  const repo = visibleRepo(viewer, task.repo ?? issue?.repo);
+  if (issue?.repo && issue.repo !== repo) throw new Refusal("invalid", `That issue is in ${issue.repo}, not ${repo}.`);
+  await requireWork(viewer, repo, "start_line");
+  const caller = { repo, principal: viewer.principal, trust: trustOn(viewer, repo) };
+  return toRunSummary(await startLine({ ...task, ...caller, issue: issue?.number }));
+});

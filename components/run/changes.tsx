@@ -1,0 +1,57 @@
+import { FileDiff, Scissors } from "lucide-react";
+import dynamic from "next/dynamic";
+import { useApi } from "@/components/hooks/use-api";
+import { Callout } from "@/components/ui/page";
+import { Empty, Loaded, Loading } from "@/components/ui/states";
+import { shortSha } from "@/lib/text/clip";
+import type { RunDetail, RunDiff } from "@/lib/views/run";
+import { Part } from "./plan";
+import { Rounds } from "./rounds";
+import { roundsOf } from "./stages";
+
+// The grammars are large, and most visits never open a diff.
+const Diff = dynamic(() => import("@/components/ui/diff").then(({ Diff }) => Diff), {
+  loading: () => <Loading what="The diff" />,
+});
+
+export function ChangesTab({ run }: { run: RunDetail }) {
+  const empty = (
+    <Empty icon={FileDiff} title="No change">
+      The diff appears when the implementer hands in its work.
+    </Empty>
+  );
+  return (
+    <Rounds rounds={roundsOf(run, "implementer")} empty={empty}>
+      {({ output: { change, candidate } }) => (
+        <>
+          <Part title="What changed" of={change.change_summary} />
+          {candidate && <CandidateDiff runId={run.id} commit={candidate.commit} />}
+          <Part title="Deviations from the plan" of={change.deviations} />
+          <Part title="Known limitations" of={change.known_limitations} />
+        </>
+      )}
+    </Rounds>
+  );
+}
+
+function CandidateDiff({ runId, commit }: { runId: string; commit: string }) {
+  const stored = useApi<RunDiff>(`/runs/${runId}/diff?commit=${commit}`, { revalidateOnFocus: false });
+  return (
+    <Loaded what="The diff" from={stored}>
+      {({ diff, message, isTruncated }) => (
+        <div className="space-y-3">
+          <p className="flex gap-2">
+            <span className="font-mono text-muted text-xs/5">{shortSha(commit)}</span>
+            <span className="wrap-anywhere font-medium">{message.split("\n")[0]}</span>
+          </p>
+          <Diff patch={diff} />
+          {isTruncated && (
+            <Callout tone="amber" icon={Scissors}>
+              This diff is too large to show whole, so its later files are left out.
+            </Callout>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,119 @@
+import { ArrowUp, ChevronDown, MessageSquare, Play, RotateCcw, Square } from "lucide-react";
+import { type FormEvent, useRef } from "react";
+import { api } from "@/components/api";
+import { useAction } from "@/components/hooks/use-api";
+import { useCommands } from "@/components/hooks/use-commands";
+import { isBookkeeping } from "@/components/runs/stations";
+import { Button } from "@/components/ui/button";
+import { Textarea } from "@/components/ui/fields";
+import { Menu, MenuItem, MenuLabel } from "@/components/ui/menu";
+import { stageLabel } from "@/components/vocabulary";
+import type { RunDetail } from "@/lib/views/run";
+
+export function useRunControls(run: RunDetail, refresh: () => Promise<unknown>) {
+  const { act, isPending } = useAction();
+  const send = (action: string, body = {}) =>
+    act(() => api(`/runs/${run.id}/${action}`, "POST", body).finally(refresh));
+  const mayResume = run.permission === "write" && !run.isStopping;
+  const isHalted = ["parked", "waiting", "stopped", "failed"].includes(run.status);
+  const done = run.stages.filter(({ name, status }) => status !== "superseded" && !isBookkeeping(name));
+  return {
+    isPending,
+    canStop: run.endedAt === null && !run.isStopping,
+    canResume: mayResume && isHalted,
+    retryable: mayResume && (isHalted || run.status === "finished") ? [...new Set(done.map(({ name }) => name))] : [],
+    stop: () => send("stop"),
+    resume: (from?: string) => send("resume", { from }),
+    steer: (text: string) => send("messages", { text }),
+  };
+}
+
+export type Controls = ReturnType<typeof useRunControls>;
+
+export function RunActions({ run, controls }: { run: RunDetail; controls: Controls }) {
+  const { canStop, canResume, retryable, isPending, stop, resume } = controls;
+  const group = "This run";
+  useCommands([
+    canStop && { group, label: "Stop", icon: Square, run: stop },
+    canResume && { group, label: "Resume", icon: Play, run: () => resume() },
+    ...retryable.map((name) => ({
+      group,
+      label: `Retry from ${stageLabel(name)}`,
+      icon: RotateCcw,
+      run: () => resume(name),
+    })),
+  ]);
+  const retry = (
+    <Button disabled={isPending}>
+      <RotateCcw /> Retry from <ChevronDown className="text-muted" />
+    </Button>
+  );
+  return (
+    <>
+      {retryable.length > 0 && (
+        <Menu trigger={retry} align="end">
+          <MenuLabel>Does that station again, and all after it.</MenuLabel>
+          {retryable.map((name) => (
+            <MenuItem key={name} onSelect={() => resume(name)}>
+              {stageLabel(name)}
+            </MenuItem>
+          ))}
+        </Menu>
+      )}
+      {run.endedAt === null && (
+        <Button variant="danger" disabled={isPending || !canStop} onClick={stop}>
+          <Square /> {run.isStopping ? "Stopping" : "Stop"}
+        </Button>
+      )}
+      {canResume && run.endedAt !== null && (
+        <Button variant="primary" disabled={isPending} onClick={() => resume()}>
+          <Play /> Resume
+        </Button>
+      )}
+    </>
+  );
+}
+
+type ComposerProps = { run: RunDetail; controls: Controls; text: string; onChange(text: string): void };
+
+export function Composer({ run, controls, text, onChange }: ComposerProps) {
+  const input = useRef<HTMLTextAreaElement>(null);
+  const purpose =
+    run.status === "waiting" ? "Answer its questions" : run.endedAt ? "Continue with a direction" : "Steer this run";
+  useCommands([
+    { group: "This run", label: purpose, keys: "m", icon: MessageSquare, run: () => input.current?.focus() },
+  ]);
+
+  async function submit(event: FormEvent) {
+    event.preventDefault();
+    if (text.trim() && !controls.isPending && (await controls.steer(text))) onChange("");
+  }
+
+  return (
+    <form onSubmit={submit} className="sticky bottom-0 mt-3 -mb-4 bg-panel pb-4 md:-mb-6">
+      <Textarea
+        ref={input}
+        rows={1}
+        aria-label={purpose}
+        placeholder={`${purpose}…`}
+        className="resize-none rounded-lg py-2.5! pr-12 pl-3 shadow-xs"
+        value={text}
+        onChange={(event) => onChange(event.target.value)}
+        onKeyDown={(event) => {
+          if (event.key === "Escape") event.currentTarget.blur();
+          if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
+        }}
+      />
+      <Button
+        type="submit"
+        variant="primary"
+        square
+        aria-label="Send"
+        disabled={!text.trim() || controls.isPending}
+        className="absolute right-1.5 bottom-5.5"
+      >
+        <ArrowUp />
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,71 @@
+import { Check, CircleDashed, RotateCcw, X } from "lucide-react";
+import { RUN_STATUS, type Term, VERDICT } from "@/components/vocabulary";
+import type { Proof } from "@/db/schema/vocabulary";
+import type { Attempt } from "@/lib/line/job";
+import type { RunDetail, StageView } from "@/lib/views/run";
+import type { Plan } from "@/stations/analyst";
+import type { Triage } from "@/stations/classifier";
+import type { Review } from "@/stations/reviewer";
+import { type Span, timeIn } from "./timeline";
+
+interface Outputs {
+  classifier: Triage;
+  analyst: Plan;
+  implementer: Pick<Attempt, "change"> & Partial<Pick<Attempt, "candidate">>;
+  proof: Proof;
+  reviewer: Review;
+}
+
+export const outputOf = <Name extends keyof Outputs>(stage: StageView | undefined, name: Name) =>
+  stage?.name === name ? (stage.output as Outputs[Name] | null) : null;
+
+/** What a station has handed in, round by round, leaving out what a retry set aside. */
+export function roundsOf<Name extends keyof Outputs>(run: RunDetail, name: Name) {
+  return run.stages.flatMap((stage) => {
+    const output = stage.status === "done" && outputOf(stage, name);
+    return output ? [{ round: stage.round, model: stage.model, output }] : [];
+  });
+}
+
+export type StageState = Omit<Term, "meaning">;
+
+export const REVIEW_VERDICT: Record<Review["verdict"], StageState> = {
+  approve: { label: "Approved", tone: "green", icon: Check },
+  request_changes: { label: "Changes asked", tone: "amber", icon: RotateCcw },
+  reject: { label: "Rejected", tone: "red", icon: X },
+};
+
+/** A stage that its run left unfinished shows what became of the run. */
+export function stateOf(run: RunDetail, stage: StageView | undefined): StageState {
+  if (!stage) return { label: "Not reached", tone: "gray", icon: CircleDashed };
+  if (stage.status === "running") return RUN_STATUS[run.status];
+  if (stage.status === "failed") return { label: "Failed", tone: "red", icon: X };
+  if (stage.status === "superseded") return { label: "Set aside", tone: "gray", icon: RotateCcw };
+  const [proof, review] = [outputOf(stage, "proof"), outputOf(stage, "reviewer")];
+  if (proof) return VERDICT[proof.verdict];
+  return review ? REVIEW_VERDICT[review.verdict] : { label: "Done", tone: "green", icon: Check };
+}
+
+/** One or two sentences on what a stage concluded. */
+export function conclusionOf(stage: StageView): string | undefined {
+  return (
+    stage.error ??
+    outputOf(stage, "classifier")?.summary ??
+    outputOf(stage, "analyst")?.approach ??
+    outputOf(stage, "implementer")?.change.change_summary ??
+    outputOf(stage, "proof")?.reason ??
+    outputOf(stage, "reviewer")?.summary
+  );
+}
+
+/** Time at work, without the time that the run spent queued, parked or stopped in the middle of a stage. */
+export function workedMs(stages: StageView[], spans: Span[], now: number): number {
+  return total(stages, ({ status, startedAt, endedAt, activeMs }) =>
+    status === "superseded" && !endedAt
+      ? activeMs
+      : timeIn(spans, ["running"], Date.parse(startedAt), endedAt ? Date.parse(endedAt) : now),
+  );
+}
+
+export const total = (stages: StageView[], amount: (stage: StageView) => number) =>
+  stages.reduce((sum, stage) => sum + amount(stage), 0);
