@@ -20,7 +20,11 @@ export async function pullOfRun(run: Run) {
   if (!stored) throw new Refusal("not_found", "This run has no pull request.");
   const { rest, at } = github(run.repo);
   const { data } = await rest.pulls.get({ ...at, pull_number: stored.number });
-  const state = data.merged ? "merged" : data.state === "open" && data.draft ? "draft" : data.state;
+  const state: "draft" | PullRequest["state"] = data.merged
+    ? "merged"
+    : data.state === "open" && data.draft
+      ? "draft"
+      : data.state;
   const { number, title, html_url: url } = data;
   return { number, title, url, state, body: data.body ?? "", head: data.head.ref, base: data.base.ref };
 }
