@@ -157,7 +157,7 @@ test("every route of the hub fits GitHub's description", async () => {
   const itemsIn = (data) => (Array.isArray(data) ? data : Object.values(data).find(Array.isArray));
   expect(lists.filter(({ data }) => itemsIn(data).length === 0).map(({ url }) => url)).toEqual([]);
   const outline = (route) =>
-    route.replace(/:\w+(?:\{.*?\})?|\{.*\.\.\..*\}|\{\w+\}/g, "*").replace(/\/contents\/?$/, "/contents/*");
+    route.replace(/:\w+(?:\{.*?\})?|\{base\}\.{3}\{head\}|\{\w+\}/g, "*").replace(/\/contents\/?$/, "/contents/*");
   const exercised = [...contract.exercised].map(outline);
   const served = api.routes
     .filter(({ method }) => method !== "ALL")

@@ -51,10 +51,11 @@ function matcherFor(template, parameters) {
   const pattern = template.replaceAll(".", "\\.").replace(/\{([\w-]+)\}/g, (_, name) => {
     const parameter = parameters.find((known) => known.name === name);
     if (parameter?.schema?.type === "integer") return "\\d+";
-    if (!parameter?.["x-multi-segment"]) return "[^/]+";
-    return name === "path" ? ".*" : ".+";
+    return parameter?.["x-multi-segment"] ? ".+" : "[^/]+";
   });
-  return { pattern: new RegExp(`^${pattern}$`), fixedChars: template.replace(/\{.*?\}/g, "").length };
+  // An empty path asks for the repository's top folder.
+  const whole = pattern.replace("/contents/.+", "/contents(?:/.*)?");
+  return { pattern: new RegExp(`^${whole}$`), fixedChars: template.replace(/\{.*?\}/g, "").length };
 }
 
 function misfits(schema, value): string[] {

@@ -60,7 +60,8 @@ export async function createRepository(world: World, options: NewRepository): Pr
   };
   const git = world.git(repo);
   await mkdir(git.dir, { recursive: true });
-  await git.run(["init", "--bare", "--quiet", "--template=", `--initial-branch=${repo.defaultBranch}`]);
+  await git.run(["init", "--bare", "--quiet", "--template="]);
+  await git.run(["symbolic-ref", "HEAD", `refs/heads/${repo.defaultBranch}`]);
   if (folder) await copyFolder(world, repo, folder, defaultBranch);
   for (const commit of [...(files ? [{ files, message: "Initial commit" }] : []), ...commits]) {
     await writeCommit(world, repo, repo.owner, commit);

@@ -70,6 +70,6 @@ export class World {
   }
 
   git(repo: Repo) {
-    return new Git(path.join(this.dir, "repos", `${repo.id}.git`));
+    return new Git(path.join(this.dir, "repos", `${fullName(repo).toLowerCase()}.git`));
   }
 }

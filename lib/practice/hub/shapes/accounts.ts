@@ -84,7 +84,8 @@ export const installationShape = (world: World, app: App, { owner }: Repo) => ({
   id: app.installationId,
   app_id: app.id,
   app_slug: app.slug,
-  account: userShape(world, owner),
+  // GitHub's description asks for the fields of both a user and an enterprise here.
+  account: { ...userShape(world, owner), name: owner.login, slug: owner.login, ...dates },
   target_id: owner.id,
   target_type: "User",
   repository_selection: "selected",
