@@ -70,3 +70,11 @@ export function toResultMessage(results: CallResult[]): ModelMessage {
     })),
   };
 }
+
+export const interrupted = (call: ToolCallPart): CallResult => ({
+  call,
+  output:
+    "This turn was interrupted, and any files are as they were before it. Make the call again if you still need it.",
+  isError: true,
+  durationMs: 0,
+});

@@ -6,7 +6,7 @@ import { fenced, pauseIfDue, type RunContext } from "@/lib/runs/context";
 import { nameOf } from "@/lib/runs/control";
 import { emit } from "@/lib/runs/events";
 import { StageFailure, updateStage } from "@/lib/runs/stages";
-import { type CallResult, checkForLoop, runCall, toResultMessage } from "./calls";
+import { type CallResult, checkForLoop, interrupted, runCall, toResultMessage } from "./calls";
 import { compact, roomFor } from "./compaction";
 import type { Model } from "./models";
 import type { Tool } from "./tool";
@@ -38,6 +38,12 @@ export async function runAgent(context: RunContext, stage: Stage, agent: Agent):
   if (transcript.messages.length === 0) {
     const brief = await agent.brief();
     await fenced(context, () => transcript.say(brief));
+  }
+
+  // A call that a stop or a crash cut short may be what hung, so the model decides whether to make it again.
+  const cutShort = context.handedOver ? [] : transcript.unansweredCalls();
+  if (cutShort.some(({ toolName }) => toolName === "bash")) {
+    await storeResults(context, stage, transcript, cutShort.map(interrupted));
   }
 
   let idleTurns = 0;
@@ -104,9 +110,22 @@ async function answerCalls(context: RunContext, stage: Stage, agent: Agent, tran
     results.push(warning ? { ...result, output: `${result.output}\n\n${warning}` } : result);
   }
   const settled = await agent.settle?.(results);
-  await fenced(context, async () => {
+  await storeResults(context, stage, transcript, results, {
+    ...settled,
+    activeMs: stage.activeMs + Date.now() - startedAt,
+  });
+}
+
+export function storeResults(
+  context: RunContext,
+  stage: Stage,
+  transcript: Transcript,
+  results: CallResult[],
+  changes: Partial<Stage> = {},
+) {
+  return fenced(context, async () => {
     await transcript.append({ kind: "message", message: toResultMessage(results) });
-    await updateStage(stage, { ...settled, activeMs: stage.activeMs + Date.now() - startedAt });
+    await updateStage(stage, { draft: null, ...changes });
     for (const { call, ...result } of results) {
       await emit(context.run, {
         type: "result",

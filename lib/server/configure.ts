@@ -12,7 +12,8 @@ export type Practice = Awaited<ReturnType<typeof startPractice>>;
 
 /** Completes `process.env` and checks it. Returns the practice hub, if the settings name no repository on GitHub. */
 export async function configure(): Promise<Practice | undefined> {
-  const saved = existsSync(".env") ? parseEnv(new TextDecoder().decode(readFileSync(".env"))) : {};
+  const file = process.env.FACTORY_ENV_FILE?.trim() || (existsSync(".env") ? ".env" : null);
+  const saved = file ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
   for (const [name, value] of Object.entries(saved)) process.env[name] ??= value;
   const given = tidy(process.env);
   const dataDir = path.resolve(expandHome(given.FACTORY_DATA_DIR ?? ".foreman-data"));

@@ -37,6 +37,8 @@ async function serve(): Promise<void> {
   });
   shutDownOnSignal(() => server.close());
 
+  // Next would load `.env` again, by rules of its own.
+  process.env.__NEXT_PROCESSED_ENV = "true";
   const { default: next } = await import("next");
   const nextApp = next({ dev: process.argv.includes("--dev"), hostname: FACTORY_HOST, port: PORT, httpServer: server });
   await nextApp.prepare();

@@ -1,0 +1,54 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { vi } from "vitest";
+
+export const until = (condition, timeout = 90_000) => vi.waitUntil(condition, { timeout, interval: 100 });
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** The machine's own credentials and settings must not reach an app under test. */
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^(?:FACTORY|GITHUB|LINEAR|ANTHROPIC|OPENAI|AI_GATEWAY|DATABASE|VITEST|NODE_ENV|TEST$)/.test(name),
+);
+
+/** Starts the built app as the launcher does. It does not read a developer's `.env`. */
+export function spawnApp(env, command = ["node", "--import", "tsx", "lib/server/main.ts"]) {
+  const child = spawn(command[0], command.slice(1), {
+    env: {
+      ...Object.fromEntries(inherited),
+      NODE_ENV: "production",
+      NEXT_TELEMETRY_DISABLED: "1",
+      FACTORY_ENV_FILE: "/dev/null",
+      ...env,
+    },
+    stdio: ["ignore", "pipe", "pipe", "ipc"],
+  });
+  const app = {
+    pid: child.pid,
+    output: "",
+    exited: once(child, "exit").then(([code]) => code),
+    async ready() {
+      await until(() => child.exitCode !== null || /Sign in: |Open http/.test(app.output));
+      if (child.exitCode !== null) throw new Error(`The app did not start:\n${app.output}`);
+      return app;
+    },
+    end(signal = "SIGTERM") {
+      child.kill(signal);
+      return app.exited;
+    },
+  };
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on("data", (chunk) => {
+      app.output += chunk;
+      if (process.env.SHOW_APP_OUTPUT) process.stderr.write(chunk);
+    });
+  }
+  return app;
+}

@@ -1,0 +1,44 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, globSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { freePort, until } from "./app";
+
+const folders = [...process.env.PATH.split(":"), "/usr/lib/postgresql/*/bin"];
+const [initdb] = globSync(folders.map((folder) => `${folder}/initdb`));
+
+/** Where the server's programs are. In CI their absence is a failure, and elsewhere a skip. */
+export const POSTGRES_BIN = initdb && path.dirname(initdb);
+export const lacksPostgres = !POSTGRES_BIN && !process.env.CI;
+
+export async function startPostgres() {
+  const folder = mkdtempSync(path.join(tmpdir(), "foreman-postgres-"));
+  chmodSync(folder, 0o777);
+  // Postgres refuses to run as root.
+  const options = { cwd: folder, stdio: "ignore", ...(process.getuid() === 0 && { uid: 65534, gid: 65534 }) };
+  const port = await freePort();
+  execFileSync(
+    initdb,
+    ["--no-sync", "--auth=trust", "--username=foreman", "--encoding=UTF8", "--locale=C", "data"],
+    options,
+  );
+  const server = spawn(
+    path.join(POSTGRES_BIN, "postgres"),
+    ["-D", "data", "-F", "-k", "", "-h", "127.0.0.1", "-p", port],
+    options,
+  );
+  const isReady = spawnReady(port);
+  await until(isReady);
+  return {
+    url: `postgres://foreman@127.0.0.1:${port}/postgres`,
+    async close() {
+      server.kill("SIGQUIT");
+      await once(server, "exit");
+      rmSync(folder, { recursive: true });
+    },
+  };
+}
+
+const spawnReady = (port) => async () =>
+  (await once(spawn(path.join(POSTGRES_BIN, "pg_isready"), ["-h", "127.0.0.1", "-p", port]), "exit"))[0] === 0;

@@ -1,0 +1,119 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { until } from "./support/app";
+import { REPO, startFactory, threadOn } from "./support/factory";
+import { bash, classified, FIX, implementing, NEW_TEST, never } from "./support/stations";
+
+let factory;
+beforeAll(async () => {
+  factory = await startFactory({ webhooks: false });
+});
+afterAll(() => factory.close());
+
+const DECLINES = { classifier: [classified({ actionable: false })] };
+const swept = (reason) =>
+  until(async () =>
+    (await factory.api("/deliveries?limit=100")).items.find((delivery) => reason.test(delivery.reason)),
+  );
+
+/** Two more sweeps have begun, so at least one has seen everything so far. */
+async function sweptAgain() {
+  let sweeps = 0;
+  const count = (request, next) => {
+    if (request.url.includes("labels=factory")) sweeps++;
+    return next();
+  };
+  factory.intercepts.add(count);
+  await until(() => sweeps > 2);
+  factory.intercepts.delete(count);
+}
+
+describe.concurrent("with no webhooks", () => {
+  test("a labelling starts one run, though its webhook comes late too", async () => {
+    const issue = await factory.label({ script: DECLINES });
+    await issue.reaches("finished");
+    const payload = {
+      action: "labeled",
+      label: { name: "factory" },
+      issue: await issue.read(),
+      sender: { login: "maintainer" },
+      repository: { full_name: REPO },
+    };
+    payload.issue.updated_at = payload.issue.created_at;
+    await factory.postWebhook("issues", payload, { id: "late" });
+    expect((await factory.decided("late")).outcome).toBe("ignored");
+    await sweptAgain();
+    expect(await issue.runs()).toHaveLength(1);
+    await issue.relabel();
+    await issue.reaches("finished", { nth: 1 });
+  });
+
+  test("a swept issue is checked against whoever labelled it", async () => {
+    await factory.hub.fileIssue(REPO, { author: "stranger", title: "By template", body: "", labels: ["factory"] });
+    expect((await swept(/stranger needs triage permission or more to start/)).outcome).toBe("ignored");
+  });
+
+  test("closing the issue stops its run", async () => {
+    const issue = await factory.label({ script: { classifier: never } });
+    await until(() => issue.requests("classifier").length > 0);
+    await factory.github(`PATCH /issues/${issue.number}`, { state: "closed" });
+    await issue.reaches("stopped");
+  });
+
+  test("a maintainer's reply continues a run that asked", async () => {
+    const classifier = ({ brief }) =>
+      classified(
+        brief.includes("Never mind") ? { actionable: false } : { needs_clarification: true, questions: ["Which?"] },
+      );
+    const issue = await factory.label({ script: { classifier } });
+    await issue.reaches("waiting");
+    await sweptAgain();
+    expect(issue.requests("classifier")).toHaveLength(1);
+    await issue.say("Never mind.");
+    await until(() => issue.requests("classifier").length === 2);
+    await issue.reaches("finished");
+  });
+
+  test("red CI, a review and the merge of a draft are all seen", async () => {
+    const implementer = ({ brief }) =>
+      brief.includes("<assignment>") ? implementing(bash("echo more >> notes.txt")) : implementing(FIX, NEW_TEST);
+    const pull = await (await factory.label({ script: { implementer } })).draft();
+    await factory.hub.addWorkflowRun(REPO, pull.run.branch, [
+      { name: "lint", conclusion: "failure", log: "error: no notes" },
+    ]);
+    await pull.reaches("delivered", { kind: "ci_fix" });
+    await factory.github(
+      `POST /pulls/${pull.number}/reviews`,
+      { event: "REQUEST_CHANGES", body: "More notes." },
+      { as: "colleague" },
+    );
+    await pull.reaches("delivered", { kind: "revision" });
+    await factory.github(`PATCH /pulls/${pull.number}`, { state: "closed" });
+    await until(async () => (await factory.api(`/runs/${pull.run.id}`)).pullRequest.state === "closed");
+  });
+
+  test("a person's pull request gets one summary", async () => {
+    factory.script("A swept change", { other: [{ text: "**What and why.** Adds x." }] });
+    await factory.hub.commit(REPO, { branch: "swept", from: "main", message: "Add", files: { "x.js": "1\n" } });
+    const { number } = await factory.github(
+      "POST /pulls",
+      { title: "A swept change", head: "swept", base: "main" },
+      { as: "colleague" },
+    );
+    const pull = threadOn(factory, { repo: REPO, number });
+    await pull.reaches("finished", { kind: "summary" });
+    await sweptAgain();
+    expect(await pull.comments()).toEqual([expect.stringContaining("Adds x.")]);
+  });
+});
+
+test("an issue that an outsider edited after its label waits for a relabel", async () => {
+  await factory.app.end();
+  const issue = await factory.label({ script: DECLINES });
+  await factory.github(`PATCH /issues/${issue.number}`, { body: "Do something else." }, { as: "stranger" });
+  await factory.start();
+  await swept(/stranger edited the issue after it was labelled/);
+  expect(await issue.runs()).toEqual([]);
+  await sweptAgain();
+  await issue.relabel();
+  await issue.reaches("finished");
+});
