@@ -40,8 +40,9 @@ export async function runAgent(context: RunContext, stage: Stage, agent: Agent):
     await fenced(context, () => transcript.say(brief));
   }
 
-  // A call that a stop or a crash cut short may be what hung, so the model decides whether to make it again.
-  const cutShort = context.handedOver ? [] : transcript.unansweredCalls();
+  // After a crash a turn's calls are made again. A command that a person stopped is not: it may be why they did.
+  const wasStopped = !context.handedOver && (context.run.resumedAt ?? 0) > stage.startedAt;
+  const cutShort = wasStopped ? transcript.unansweredCalls() : [];
   if (cutShort.some(({ toolName }) => toolName === "bash")) {
     await storeResults(context, stage, transcript, cutShort.map(interrupted));
   }
