@@ -305,6 +305,14 @@ describe("pull requests", () => {
     expect(page).not.toContain("<img");
     expect(page.match(/&lt;img src=x&gt;/g)).toHaveLength(6);
   });
+
+  test("its page renders Markdown and folds, but no attribute or script link", async () => {
+    const body = "<details>\n\n**Proven** `<sub>` <sub onclick=x> [link](javascript:x)\n\n</details>";
+    const page = await (await fetch((await openPull({ body })).html_url)).text();
+    expect(page).toContain(
+      '<details>\n<p><strong>Proven</strong> <code>&lt;sub&gt;</code> &lt;sub onclick=x&gt; <a href="">link</a></p>\n</details>',
+    );
+  });
 });
 
 test("a job's log is behind a redirect, and a rerun replaces its check", async () => {

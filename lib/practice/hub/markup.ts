@@ -1,4 +1,6 @@
 import { html, raw } from "hono/html";
+import { micromark } from "micromark";
+import { gfm, gfmHtml } from "micromark-extension-gfm";
 import { head } from "@/lib/text/clip";
 import type { ChangedFile } from "./diff";
 import type { Comment } from "./state";
@@ -16,14 +18,20 @@ const STYLE = `
   h1 { margin: .5rem 0; font-size: 1.5rem; line-height: 1.3; }
   h2 { margin-top: 2rem; font-size: 1.1rem; }
   nav, header, .facts, .hunk { color: var(--muted); }
-  ul { padding: 0; list-style: none; }
-  li { padding: .6rem 0; border-top: 1px solid var(--line); }
+  main > ul { padding: 0; list-style: none; }
+  main > ul > li { padding: .6rem 0; border-top: 1px solid var(--line); }
   code, pre { font: 13px/1.5 ui-monospace, monospace; }
   article { margin: 1rem 0; border: 1px solid var(--line); border-radius: 8px; overflow: hidden; }
   article:target { border-color: #3b82f6; }
   header { padding: .45rem 1rem; background: var(--soft); border-bottom: 1px solid var(--line); font-size: 13px; }
-  article div { padding: .8rem 1rem; white-space: pre-wrap; }
+  article > div { padding: 0 1rem; }
   pre { display: grid; margin: 0; overflow-x: auto; }
+  div pre { margin: 1rem 0; padding: .6rem .8rem; background: var(--soft); border-radius: 6px; }
+  blockquote { margin: 1rem 0; padding-left: 1rem; border-left: 3px solid var(--line); }
+  table { display: block; overflow-x: auto; border-collapse: collapse; overflow-wrap: normal; }
+  th, td { padding: .3rem .7rem; border: 1px solid var(--line); }
+  details { margin: 1rem 0; }
+  summary { cursor: pointer; }
   pre span { padding: 0 1rem; }
   .facts { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; }
   .badge { padding: .1rem .6rem; border: 1px solid var(--line); border-radius: 1rem; font-size: 13px; }
@@ -43,12 +51,20 @@ export const layout = (repo: string, title: string, content: ReturnType<typeof h
     <main><h1>${title}</h1>${content}</main>
   </html>`;
 
+/** Markdown, with all HTML escaped but for three tags that have no attributes. */
+function prose(markdown: string) {
+  const shown = markdown.replace(/^<!--.*-->$/gm, "").replace(/^> \[![A-Z]+\]\n/gm, "");
+  const escaped = micromark(shown, { extensions: [gfm()], htmlExtensions: [gfmHtml()] });
+  const codeOrTag = /<code[^>]*>[^<]*<\/code>|&lt;(\/?(?:details|summary|sub))&gt;/g;
+  return raw(escaped.replace(codeOrTag, (code, tag) => (tag ? `<${tag}>` : code)));
+}
+
 type Entry = Omit<Comment, "updatedAt"> & { anchor: string; did: string };
 
 export const card = ({ id, anchor, author, did, createdAt, body }: Entry) =>
   html`<article id="${anchor}${id}">
     <header><b>${author.login}</b> ${did} · ${createdAt.replace("T", " ").replace(/:\d\dZ/, " UTC")}</header>
-    ${body && html`<div>${body.replace(/<!--.*?-->/gs, "").trim()}</div>`}
+    ${body && html`<div>${prose(body)}</div>`}
   </article>`;
 
 function fileView({ path, status, patch }: ChangedFile) {

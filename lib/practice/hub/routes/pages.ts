@@ -91,7 +91,11 @@ export const pages = new Hono<Env>()
     const git = c.var.world.git(c.var.repo);
     const { sha, parents, message } = await git.commit(await commitAt(c, param(c, "ref"), 404));
     const files = await changedFiles(git, parents[0] ?? EMPTY_TREE, sha);
-    return page(c, `Commit ${sha.slice(0, 7)}`, html`<article><div>${message}</div></article>${diffView(files)}`);
+    return page(
+      c,
+      `Commit ${sha.slice(0, 7)}`,
+      html`<article><div><pre>${message}</pre></div></article>${diffView(files)}`,
+    );
   })
 
   .get("/blob/:ref/:path{.+}", async (c) => {
