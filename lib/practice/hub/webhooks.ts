@@ -11,9 +11,7 @@ export interface WebhookTarget {
 export interface Delivery {
   id: string;
   event: string;
-  action: string;
-  /** The JSON as it was signed. */
-  body: string;
+  payload: { action: string };
   /** The receiver's last answer: null until there is one, and 0 if it could not be reached. */
   status: number | null;
 }
@@ -28,7 +26,7 @@ export class Webhooks {
   send(event: string, payload: { action: string }): void {
     const { target } = this;
     if (!target) return;
-    const delivery = { id: randomUUID(), event, action: payload.action, body: JSON.stringify(payload), status: null };
+    const delivery = { id: randomUUID(), event, payload: structuredClone(payload), status: null };
     if (this.deliveries.push(delivery) > KEPT) this.deliveries.shift();
     this.queue = this.queue.then(() => this.post(delivery, target));
   }
@@ -50,16 +48,17 @@ export class Webhooks {
   }
 
   private async post(delivery: Delivery, { url, secret }: WebhookTarget): Promise<number> {
+    const body = JSON.stringify(delivery.payload);
     try {
       const response = await fetch(url, {
         method: "POST",
-        body: delivery.body,
+        body,
         headers: {
           "content-type": "application/json",
           "user-agent": "GitHub-Hookshot/practice",
           "x-github-delivery": delivery.id,
           "x-github-event": delivery.event,
-          "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(delivery.body).digest("hex")}`,
+          "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
         },
         redirect: "manual",
         signal: AbortSignal.any([this.closing.signal, AbortSignal.timeout(TIMEOUT_MS)]),
