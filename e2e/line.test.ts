@@ -65,7 +65,7 @@ describe.concurrent("a draft", () => {
       "no starting value",
       "Start the sum at 0.",
       "Ran it and saw that.",
-      "`npm test`",
+      "`node --test`",
       "Cost: ",
       "same vendor",
       `Closes #${issue.number}`,

@@ -64,7 +64,11 @@ const REPOS = {
 let factory;
 beforeAll(async () => {
   const column = (index) => Object.fromEntries(Object.entries(REPOS).map(([name, row]) => [name, row[index]]));
-  factory = await startFactory({ repos: column(0), settings: { repos: column(1) } });
+  factory = await startFactory({
+    repos: column(0),
+    env: { FACTORY_CHECK_COMMAND: "" },
+    settings: { repos: column(1) },
+  });
 });
 afterAll(() => factory.close());
 

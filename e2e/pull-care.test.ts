@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { until } from "./support/app";
 import { REPO, startFactory, threadOn } from "./support/factory";
-import { conformance } from "./support/openapi";
+import { githubContract } from "./support/openapi";
 import { bash, changed, edit, FIX, implementing, NEW_TEST, PUSH, reviewed, turn, write } from "./support/stations";
 
 const [MOVING, FULL, QUIET] = ["acme/moving", "acme/full", "acme/quiet"];
-const openapi = conformance();
+const openapi = githubContract();
 let factory;
 
 beforeAll(async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startFactory } from "./support/factory";
-import { conformance } from "./support/openapi";
+import { githubContract } from "./support/openapi";
 import { release } from "./support/releases";
 import { bash, call, changed, planned, turn, write } from "./support/stations";
 
@@ -29,7 +29,7 @@ const BUGS = [
 ];
 
 let factory;
-const openapi = conformance();
+const openapi = githubContract();
 
 beforeAll(async () => {
   factory = await startFactory({

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { vi } from "vitest";
 
-export const until = (condition, timeout = 90_000) => vi.waitUntil(condition, { timeout, interval: 100 });
+export const until = (condition, timeout = 90_000) => vi.waitUntil(condition, { timeout, interval: 200 });
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");

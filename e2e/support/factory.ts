@@ -58,6 +58,8 @@ export async function startFactory({ repos = { [REPO]: {} }, env = {}, settings 
     FACTORY_API_TOKEN: API_TOKEN,
     FACTORY_MODEL: "compatible/scripted",
     FACTORY_MODEL_BASE_URL: model.baseUrl,
+    // What `npm test` runs, without the second that npm takes to start.
+    FACTORY_CHECK_COMMAND: "node --test",
     FACTORY_SWEEP_SECONDS: webhooks ? "3600" : "1",
     GITHUB_SERVER_URL: hub.url,
     GITHUB_TOKEN: tokens.maintainer,
@@ -132,7 +134,9 @@ export async function startFactory({ repos = { [REPO]: {} }, env = {}, settings 
     /** What became of the latest webhook of this kind, such as "issues.labeled", whose payload `matches`. */
     async outcomeOf(name, matches = () => true) {
       const sent = await until(() =>
-        hub.deliveries.findLast(({ event, payload }) => `${event}.${payload.action}` === name && matches(payload)),
+        hub.deliveries.findLast(
+          ({ event, action, body }) => `${event}.${action}` === name && matches(JSON.parse(body)),
+        ),
       );
       return factory.decided(sent.id);
     },

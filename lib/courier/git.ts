@@ -1,7 +1,6 @@
-import { execFile } from "node:child_process";
 import { mkdir } from "node:fs/promises";
 import path from "node:path";
-import { promisify } from "node:util";
+import { launch } from "@/lib/process";
 import { LIMITS } from "@/lib/limits";
 import { env } from "@/lib/settings/environment";
 import { singleton } from "@/lib/singleton";
@@ -84,25 +83,21 @@ async function run(cwd: string, args: string[], options: GitOptions): Promise<Bu
     GIT_TERMINAL_PROMPT: "0",
     ...options.env,
   };
-  const running = promisify(execFile)("git", args, {
+  options.signal?.throwIfAborted();
+  const { finished, kill } = launch({
+    argv: ["git", ...args],
     cwd,
-    env: variables as unknown as NodeJS.ProcessEnv,
-    encoding: "buffer",
-    maxBuffer: LIMITS.repositoryBytes,
-    timeout: TIMEOUT_MS,
-    signal: options.signal,
+    env: variables as Record<string, string>,
+    input: options.input,
+    maxBytes: LIMITS.repositoryBytes,
+    timeoutMs: TIMEOUT_MS,
+    // So that git removes its lock files.
+    killSignal: "SIGTERM",
   });
-  running.child.stdin?.on("error", () => {}).end(options.input);
-  try {
-    return (await running).stdout;
-  } catch (error) {
-    const { stderr, stdout, code, message } = error as {
-      stderr?: Buffer;
-      stdout?: Buffer;
-      code?: unknown;
-      message: string;
-    };
-    const said = `${stderr ?? ""}${args[0] === "push" ? stdout : ""}`.trim() || message;
-    throw new GitError(mask(`git ${args[0]}: ${said}`), code);
-  }
+  options.signal?.addEventListener("abort", kill);
+  const { exitCode, timedOut, isCut, stdout, stderr } = await finished.finally(() => options.signal?.removeEventListener("abort", kill));
+  if (isCut) throw new GitError(`git ${args[0]}: its output is larger than ${LIMITS.repositoryBytes / 1024 / 1024} MB.`, null);
+  if (exitCode === 0) return stdout;
+  const said = timedOut ? "timed out" : `${stderr}${args[0] === "push" ? stdout : ""}`.trim() || `exit ${exitCode}`;
+  throw new GitError(mask(`git ${args[0]}: ${said}`), exitCode);
 }

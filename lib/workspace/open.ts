@@ -25,7 +25,7 @@ export interface Checkout {
 const KEPT_SNAPSHOTS = 8;
 
 const CHECK_OUT = `
-git init --quiet
+git init --quiet --template=
 git config user.name "$AUTHOR"
 git config user.email "$EMAIL"
 if [ -n "$BUNDLE" ]; then git fetch --quiet --no-tags --no-recurse-submodules "$BUNDLE" '+refs/commits/*:refs/commits/*'; rm "$BUNDLE"; fi

@@ -1,7 +1,7 @@
 import { newId } from "@/lib/ids";
+import { launch, type Running } from "@/lib/process";
 import type { Command, CommandResult, CommandSpec, Sandbox } from "../types";
 import type { Folders, Jail, JailedCommand } from "./jail";
-import { launch, type Running } from "./process";
 
 const OUTPUT_BYTES = 2 * 1024 * 1024;
 const FILE_MS = 2 * 60_000;
@@ -37,7 +37,7 @@ export class LocalSandbox implements Sandbox {
     const jailed = { argv: [cmd, ...args], env, network: true };
     const { finished, kill } = await this.run(jailed, { timeoutMs, maxBytes: OUTPUT_BYTES });
     let result: CommandResult | null = null;
-    const ended = finished.then(({ stdout, stderr, ...rest }) => {
+    const ended = finished.then(({ stdout, stderr, isCut, ...rest }) => {
       result = { ...rest, output: `${stdout}${stderr}` };
       return result;
     });

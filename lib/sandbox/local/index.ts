@@ -1,11 +1,11 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rename, rm, stat, utimes } from "node:fs/promises";
+import { mkdir, readdir, rename, stat, utimes } from "node:fs/promises";
 import path from "node:path";
-import { promisify } from "node:util";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { explain } from "@/lib/errors";
 import { newId } from "@/lib/ids";
+import { LIMITS } from "@/lib/limits";
+import { launch } from "@/lib/process";
 import { shell } from "../exec";
 import { DEFAULT_ALLOWED_HOSTS } from "../hosts";
 import type { SandboxProvider } from "../types";
@@ -15,7 +15,16 @@ import { FOLDERS, type Folders } from "./jail";
 import { linuxJail, mortalSocat } from "./linux";
 import { macosJail } from "./macos";
 
-const run = promisify(execFile);
+async function run(program: string, args: string[]): Promise<void> {
+  const limits = { timeoutMs: LIMITS.checkMs, maxBytes: 1024 };
+  const { exitCode, stderr } = await launch({
+    argv: [program, ...args],
+    env: { PATH: process.env.PATH ?? "" },
+    cwd: "/",
+    ...limits,
+  }).finished;
+  if (exitCode !== 0) throw new Error(String(stderr).trim().slice(0, 1000));
+}
 
 const HOW_TO_FIX = `Foreman never runs repository code outside a sandbox. It needs Linux or macOS (on Windows, WSL 2).
 On Linux, install bubblewrap, socat and ripgrep, and allow unprivileged user namespaces:
@@ -117,7 +126,8 @@ export function createLocalSandboxes({ root, tools = [] }: { root: string; tools
 }
 
 async function remove(folder: string): Promise<void> {
-  const removal = () => rm(folder, { recursive: true, force: true });
+  if (!existsSync(folder)) return;
+  const removal = () => run("rm", ["-rf", folder]);
   // Some tools, such as Go, leave folders that their owner cannot write.
   await removal().catch(() => run("chmod", ["-R", "u+rwX", folder]).then(removal));
 }
