@@ -1,5 +1,6 @@
 import { createAppAuth } from "@octokit/auth-app";
 import { Octokit } from "@octokit/rest";
+import { readSecret } from "@/lib/secrets";
 import { env } from "@/lib/settings/environment";
 import { singleton } from "@/lib/singleton";
 import { rememberSecret } from "@/lib/text/mask";
@@ -26,13 +27,20 @@ export function anonymousOctokit(): Octokit {
   });
 }
 
-function githubApp() {
-  const { GITHUB_APP_ID: appId, GITHUB_APP_PRIVATE_KEY: privateKey } = env();
-  if (!appId || !privateKey) return null;
-  return singleton("github-app", () => {
+async function githubApp() {
+  const { GITHUB_APP_ID: appId, GITHUB_APP_PRIVATE_KEY: privateKey, FACTORY_PRACTICE_TOKEN } = env();
+  if (appId && privateKey) return openApp({ appId, privateKey });
+  // An App that was made in Settings belongs to GitHub, and the practice hub has never heard of it.
+  const stored = FACTORY_PRACTICE_TOKEN ? null : await readSecret("github-app");
+  return stored?.inUse ? openApp(stored) : null;
+}
+
+export function openApp({ appId, privateKey }: { appId: string; privateKey: string }) {
+  return singleton(`github-app-${appId}`, () => {
     const { request } = anonymousOctokit();
     const auth = createAppAuth({ appId, privateKey, request });
     return {
+      appId,
       auth,
       request: request.defaults({ request: { hook: auth.hook } }),
       installations: new Map<string, number>(),
@@ -42,7 +50,7 @@ function githubApp() {
 
 /** Ask for it at each use: an App's token lasts an hour, and is narrowed to the one repository. */
 export async function tokenFor(repoId: string, { refresh = false } = {}): Promise<string> {
-  const app = githubApp();
+  const app = await githubApp();
   if (!app) return env().GITHUB_TOKEN ?? "";
   const [owner = "", repo = ""] = repoId.split("/");
   let installationId = refresh ? undefined : app.installations.get(repoId);
@@ -68,11 +76,12 @@ export interface Identity {
 
 /** Who Foreman is on GitHub. Looked up once, when first needed. */
 export async function identity(repoId: string): Promise<Identity> {
-  const cache = singleton("github-identity", (): { value?: Identity } => ({}));
+  const app = await githubApp();
+  const cache = singleton(`github-identity-${app?.appId}`, (): { value?: Identity } => ({}));
   if (cache.value) return cache.value;
   const { rest } = anonymousOctokit();
   const headers = { authorization: `token ${await tokenFor(repoId)}` };
-  const slug = (await githubApp()?.request("GET /app"))?.data?.slug;
+  const slug = (await app?.request("GET /app"))?.data?.slug;
   const { data: user } = slug
     ? await rest.users.getByUsername({ username: `${slug}[bot]`, headers })
     : await rest.users.getAuthenticated({ headers });

@@ -52,6 +52,7 @@ const TOOLS_BY_POLICY: Partial<Record<PolicyName, string[]>> = {
     "line__comment",
     "line__editComment",
     "line__replyToReview",
+    "line__notify",
   ],
   work: ["start_line", "steer_line", "stop_line", "consult_station"],
   ship: github("updatePullRequest", "mergePullRequest"),

@@ -5,6 +5,7 @@ import { db } from "@/db";
 import { runs } from "@/db/schema";
 import { decideDueDeliveries } from "@/lib/intake/deliveries";
 import { sweepDueRepositories } from "@/lib/intake/sweep";
+import { announceNews } from "@/lib/notify";
 import { admitRuns } from "@/lib/runs/queue";
 import { onWake } from "@/lib/runs/wake";
 import { driveRun } from "@/lib/runs/workflow";
@@ -18,6 +19,7 @@ export async function startPump(): Promise<void> {
   onWake("deliveries", keepDoing("deliveries", 1000, decideDueDeliveries));
   onWake("queue", keepDoing("queue", 1000, startAdmittedRuns));
   keepDoing("sweep", 1000, sweepDueRepositories);
+  keepDoing("notifications", 2000, announceNews);
   keepDoing("sandboxes", 5 * 60_000, removeStraySandboxes);
 }
 

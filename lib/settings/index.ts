@@ -1,8 +1,9 @@
-import { Refusal } from "@/lib/errors";
+import { openModel } from "@/lib/agent/models";
+import { explain, Refusal } from "@/lib/errors";
 import { readDocument, writeDocument } from "@/lib/memory/documents";
 import { DEFAULT_ALLOWED_HOSTS } from "@/lib/sandbox/hosts";
 import { env } from "./environment";
-import { toRepoId } from "./fields";
+import { AGENTS, toRepoId } from "./fields";
 import { DEFAULT_REPO_SETTINGS, type StoredSettings, settingsSchema } from "./schema";
 
 const DOCUMENT = { kind: "settings", scope: "" } as const;
@@ -13,8 +14,24 @@ export async function readSettings(): Promise<{ version: number; settings: Store
 }
 
 export async function saveSettings(settings: StoredSettings, replaces: number, author: string) {
-  for (const repo of Object.keys(settings.repos)) requireRepo(repo);
+  const { settings: earlier } = await readSettings();
+  for (const [repo, { models }] of Object.entries(settings.repos)) {
+    // A repository that has left FACTORY_REPO keeps its settings, and must not block every later save.
+    if (!earlier.repos[repo]) requireRepo(repo);
+    for (const agent of AGENTS) {
+      const id = models[agent];
+      if (id && id !== earlier.repos[repo]?.models[agent]) requireModel(id, `repos.${repo}.models.${agent}`);
+    }
+  }
   return { version: await writeDocument(DOCUMENT, { value: settings, replaces, author }), settings };
+}
+
+function requireModel(id: string, path: string): void {
+  try {
+    openModel(id);
+  } catch (error) {
+    throw new Refusal("invalid", `${path}: ${explain(error)}`, { issues: [{ path, message: explain(error) }] });
+  }
 }
 
 /** The values in force for a repository: the stored ones over those of the environment. */

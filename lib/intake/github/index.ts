@@ -24,6 +24,9 @@ const HANDLERS: Record<string, (arrival: Arrival) => Promise<Disposition>> = {
   "workflow_run.completed": onCi,
 };
 
+/** What a webhook must subscribe to. */
+export const GITHUB_EVENTS = [...new Set(Object.keys(HANDLERS).map((name) => name.replace(/\..*/, "")))];
+
 export async function decideGithub(delivery: Delivery): Promise<Disposition> {
   const { event, action, repo } = delivery;
   const name = action ? `${event}.${action}` : event;

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { Refusal } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
+import { readSecret } from "@/lib/secrets";
 import { env } from "@/lib/settings/environment";
 import { parseJsonObject, readBody } from "../body";
 import { storeDelivery } from "../deliveries";
@@ -15,13 +16,20 @@ const envelope = z.object({
     .catch(undefined),
 });
 
+/** That of the environment, and that of an App which was made in Settings. */
+export async function webhookSecrets(): Promise<string[]> {
+  return [env().GITHUB_WEBHOOK_SECRET, (await readSecret("github-app"))?.webhookSecret].flatMap((each) => each || []);
+}
+
 /** Verifies and stores a webhook, and returns its delivery's id. Deciding what it means comes after the reply. */
 export async function receiveGithubWebhook(request: Request): Promise<string> {
-  const secret = env().GITHUB_WEBHOOK_SECRET;
-  if (!secret) throw new Refusal("unauthenticated", "GITHUB_WEBHOOK_SECRET is not set, so no webhook can be verified.");
+  const secrets = await webhookSecrets();
+  if (secrets.length === 0)
+    throw new Refusal("unauthenticated", "GITHUB_WEBHOOK_SECRET is not set, so no webhook can be verified.");
   const text = (await readBody(request, LIMITS.webhookBytes)).toString();
   const signature = request.headers.get("x-hub-signature-256");
-  const isSigned = signature && (await new Webhooks({ secret }).verify(text, signature).catch(() => false));
+  const signedWith = (secret: string) => new Webhooks({ secret }).verify(text, signature ?? "").catch(() => false);
+  const isSigned = (await Promise.all(secrets.map(signedWith))).includes(true);
   if (!isSigned) throw new Refusal("unauthenticated", "The signature does not match GITHUB_WEBHOOK_SECRET.");
 
   // A repository's webhook is form-encoded unless whoever added it chose JSON.

@@ -1,0 +1,6 @@
+import { endpoint } from "@/app/api/v1/endpoint";
+import { deleteSecret, type SecretName } from "@/lib/secrets";
+import { describeSecrets } from "@/lib/views/settings";
+
+export const forget = (name: SecretName) =>
+  endpoint({ operatorsOnly: true }, () => deleteSecret(name).then(describeSecrets));

@@ -1,0 +1,11 @@
+import { z } from "zod";
+import { endpoint } from "@/app/api/v1/endpoint";
+import { appManifest } from "@/lib/secrets/github-app";
+import { githubLogin } from "@/lib/settings/fields";
+
+const body = z.strictObject({
+  name: z.string("is required").trim().min(1, "is required").max(34, "must have 34 characters or fewer"),
+  organization: z.string().trim().length(0).or(githubLogin).optional(),
+});
+
+export const POST = endpoint({ operatorsOnly: true, body }, ({ viewer, body }) => appManifest(viewer.principal, body));

@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { endpoint } from "@/app/api/v1/endpoint";
+import { saveSecret } from "@/lib/secrets";
+import { describeSecrets } from "@/lib/views/settings";
+import { forget } from "../forget";
+
+const word = z
+  .string("is required")
+  .trim()
+  .regex(/^[\w.-]{1,200}$/, "must be copied from the client's page on GitHub");
+const body = z.strictObject({ clientId: word, clientSecret: word });
+
+export const PUT = endpoint({ operatorsOnly: true, body }, ({ viewer, body }) =>
+  saveSecret("github-client", body, viewer.principal).then(describeSecrets),
+);
+
+export const DELETE = forget("github-client");

@@ -1,0 +1,12 @@
+import { z } from "zod";
+import { endpoint } from "@/app/api/v1/endpoint";
+import { slackUrl } from "@/lib/notify/slack";
+import { saveSecret } from "@/lib/secrets";
+import { describeSecrets } from "@/lib/views/settings";
+import { forget } from "../forget";
+
+export const PUT = endpoint({ operatorsOnly: true, body: z.strictObject({ url: slackUrl }) }, ({ viewer, body }) =>
+  saveSecret("slack", body, viewer.principal).then(describeSecrets),
+);
+
+export const DELETE = forget("slack");

@@ -1,0 +1,31 @@
+import { withDeadline } from "@/lib/deadline";
+import { explain, Refusal } from "@/lib/errors";
+import { type Check, type Finding, fail } from "./check";
+import { githubChecks } from "./github";
+import { installChecks } from "./install";
+import { modelChecks } from "./models";
+
+const CHECK_MS = 45_000;
+
+/** An area adds its checks here. They are reported in this order. */
+const SOURCES: (() => Check[] | Promise<Check[]>)[] = [githubChecks, modelChecks, installChecks];
+
+export type Examined = Omit<Check, "run"> & Finding & { durationMs: number };
+
+/** Runs every check, or those of one group, side by side. */
+export async function examine(group?: string): Promise<Examined[]> {
+  const all = (await Promise.all(SOURCES.map((source) => source()))).flat();
+  const chosen = all.filter((check) => !group || check.group.toLowerCase() === group.toLowerCase());
+  if (chosen.length === 0) {
+    const groups = [...new Set(all.map((check) => check.group))].join(", ");
+    throw new Refusal("invalid", `There is no group of checks called ${group}. There are: ${groups}.`);
+  }
+  return Promise.all(chosen.map(perform));
+}
+
+async function perform({ run, ...check }: Check): Promise<Examined> {
+  const startedAt = Date.now();
+  const work = run(AbortSignal.timeout(CHECK_MS));
+  const finding = await withDeadline(work, { ms: CHECK_MS, what: "The check" }).catch((error) => fail(explain(error)));
+  return { ...check, ...finding, durationMs: Date.now() - startedAt };
+}

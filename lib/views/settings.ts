@@ -1,0 +1,39 @@
+import { modelIdFor } from "@/lib/agent/models";
+import { openSecret, type SecretName, type Secrets } from "@/lib/secrets";
+import { resolveSettings } from "@/lib/settings";
+import { env, publicUrl } from "@/lib/settings/environment";
+import { AGENTS } from "@/lib/settings/fields";
+import { settingsSchema } from "@/lib/settings/schema";
+import type { Wire } from "./list";
+
+/** What holds wherever the stored settings say nothing. */
+export function settingDefaults() {
+  const models = Object.fromEntries(AGENTS.map((agent) => [agent, modelIdFor(agent)]));
+  return { ...resolveSettings(settingsSchema.parse({}), ""), models, repos: env().FACTORY_REPO };
+}
+
+export type SettingDefaults = ReturnType<typeof settingDefaults>;
+
+async function describe<Name extends SecretName, Shown>(name: Name, show: (value: Secrets[Name]) => Shown) {
+  const stored = await openSecret(name);
+  return stored && { savedBy: stored.savedBy, savedAt: stored.savedAt, shown: stored.value && show(stored.value) };
+}
+
+/** Who stored each secret and when, with only its public parts. `shown` is null for one that cannot be decrypted. */
+export async function describeSecrets() {
+  const { GITHUB_SERVER_URL, GITHUB_APP_ID, GITHUB_CLIENT_ID, FACTORY_URL } = env();
+  return {
+    slack: await describe("slack", ({ url }) => ({ host: new URL(url).host })),
+    githubClient: await describe("github-client", ({ clientId }) => ({ clientId })),
+    githubApp: await describe("github-app", ({ appId, slug, inUse }) => ({ appId, slug, inUse })),
+    environment: {
+      url: publicUrl(),
+      isPublic: FACTORY_URL !== undefined,
+      githubUrl: GITHUB_SERVER_URL,
+      appId: GITHUB_APP_ID ?? null,
+      clientId: GITHUB_CLIENT_ID ?? null,
+    },
+  };
+}
+
+export type SecretsView = Wire<Awaited<ReturnType<typeof describeSecrets>>>;
