@@ -2,6 +2,7 @@ import {
   Circle,
   CircleCheck,
   CircleDashed,
+  CircleMinus,
   CirclePause,
   CircleStop,
   CircleX,
@@ -14,8 +15,8 @@ import {
   ShieldOff,
   ShieldX,
 } from "lucide-react";
-import type { CallStatus } from "@/db/schema";
-import type { RunStatus, Verdict } from "@/db/schema/vocabulary";
+import type { CallStatus, Delivery } from "@/db/schema";
+import type { RunStatus, Trust, Verdict } from "@/db/schema/vocabulary";
 import type { Rule } from "@/lib/policy/table";
 import { sentenceCase } from "./format";
 
@@ -55,6 +56,20 @@ export const RULE: Record<Rule, Term> = {
   deny: term("Deny", "red", CircleX, "The call is refused."),
 };
 
+export const OUTCOME: Record<Delivery["outcome"], Term> = {
+  pending: term("Pending", "amber", CircleDashed, "It is stored, and has not been decided yet."),
+  dispatched: term("Dispatched", "green", CircleCheck, "It was acted on."),
+  ignored: term("Ignored", "gray", CircleMinus, "It called for nothing."),
+  failed: term("Failed", "red", CircleX, "It could not be decided."),
+};
+
+export const TRUST_MEANING: Record<Trust, string> = {
+  unattended: "Labels and CI fixes",
+  trusted: "Write permission",
+  schedule: "Scheduled turns",
+  untrusted: "Triage only",
+};
+
 export const CALL_TONE: Record<CallStatus, Tone> = {
   pending: "amber",
   held: "amber",
@@ -71,7 +86,7 @@ export const CALL_TONE: Record<CallStatus, Tone> = {
 
 const labelled = (labels: Record<string, string>) => (name: string) => labels[name] ?? sentenceCase(name);
 
-export const sourceLabel = labelled({ ci: "CI", api: "API" });
+export const sourceLabel = labelled({ ci: "CI", api: "API", github: "GitHub" });
 export const kindLabel = labelled({ ci_fix: "CI fix" });
 export const stageLabel = labelled({
   classifier: "Classify",

@@ -1,12 +1,12 @@
 import Link from "next/link";
 import { useRouter } from "next/navigation";
-import { type FormEvent, useState } from "react";
+import { useState } from "react";
 import { api } from "@/components/api";
 import { useAction } from "@/components/hooks/use-api";
 import { useMe } from "@/components/hooks/use-me";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
-import { Field, Input, Select, Textarea } from "@/components/ui/fields";
+import { Field, Input, Select, submitting, Textarea } from "@/components/ui/fields";
 import { Segments } from "@/components/ui/tabs";
 import type { RunSummary } from "@/lib/views/runs";
 
@@ -21,11 +21,9 @@ export function NewRun({ onClose }: { onClose(): void }) {
   const { act, isPending } = useAction();
   const [way, setWay] = useState("issue");
 
-  function start(event: FormEvent<HTMLFormElement>) {
-    event.preventDefault();
-    const body = Object.fromEntries(new FormData(event.currentTarget));
-    act(async () => router.push(`/runs/${(await api<RunSummary>("/runs", "POST", body)).id}`));
-  }
+  const start = submitting((body) =>
+    act(async () => router.push(`/runs/${(await api<RunSummary>("/runs", "POST", body)).id}`)),
+  );
 
   return (
     <Dialog

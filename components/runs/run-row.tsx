@@ -15,12 +15,7 @@ export function RunRow({ run, showRepo }: { run: RunSummary; showRepo: boolean }
   const origin = `${sourceLabel(run.source)}, by ${personName(run.principal)}`;
   return (
     <li className="border-b">
-      <Link
-        href={`/runs/${run.id}`}
-        prefetch={false}
-        data-row
-        className={clsx(RUN_COLUMNS, "gap-y-1.5 py-2.5 -outline-offset-2 hover:bg-raised focus-visible:bg-raised")}
-      >
+      <Link href={`/runs/${run.id}`} prefetch={false} data-row className={clsx(RUN_COLUMNS, "row gap-y-1.5 py-2.5")}>
         <ToneIcon {...status} className="mt-0.5 self-start" />
         <div className="min-w-0 max-lg:col-span-2">
           <p className="flex items-center gap-2">

@@ -18,5 +18,7 @@ export function setTheme(theme: string): void {
 
 export async function signOut(): Promise<void> {
   await request("/api/auth/sign-out", "POST", {});
+  // Unsaved drafts are kept there.
+  sessionStorage.clear();
   location.assign("/sign-in");
 }

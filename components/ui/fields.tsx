@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
 import { Switch as RadixSwitch } from "radix-ui";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type FormEvent, type ReactNode, useId } from "react";
 
 // Below 16px, phones zoom in on focus.
 const CONTROL =
@@ -65,3 +65,10 @@ export function Field({ label, hint, error, inRow, children }: FieldProps) {
     </div>
   );
 }
+
+/** An `onSubmit` that hands over the form's named fields. */
+export const submitting =
+  (send: (fields: Record<string, string>, form: HTMLFormElement) => unknown) => (event: FormEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    send(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>, event.currentTarget);
+  };

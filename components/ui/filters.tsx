@@ -4,7 +4,7 @@ import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "rea
 import { useCommands } from "@/components/hooks/use-commands";
 import { useMe } from "@/components/hooks/use-me";
 import { Button, Keys } from "./button";
-import { Input } from "./fields";
+import { Input, Select } from "./fields";
 import { MENU_ITEM, Menu } from "./menu";
 
 const TYPING_MS = 200;
@@ -89,4 +89,16 @@ export function Filter({ label, options, single, value, onChange }: FilterProps)
 export function RepoFilter(bound: Bound) {
   const options = Object.keys(useMe().repos).map((repo) => ({ value: repo, label: repo }));
   return options.length > 1 || bound.value ? <Filter label="Repository" single options={options} {...bound} /> : null;
+}
+
+/** For a page that is about one repository at a time. */
+export function RepoSelect({ repos, value, onChange }: Bound & { repos: string[] }) {
+  if (repos.length < 2) return <p className="font-medium text-muted">{value}</p>;
+  return (
+    <Select aria-label="Repository" className="w-56" value={value} onChange={({ target }) => onChange(target.value)}>
+      {repos.map((repo) => (
+        <option key={repo}>{repo}</option>
+      ))}
+    </Select>
+  );
 }

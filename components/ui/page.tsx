@@ -19,7 +19,7 @@ export function Toolbar({ children }: { children: ReactNode }) {
   return <div className="flex flex-wrap items-center gap-2 border-b px-4 py-2 md:px-6">{children}</div>;
 }
 
-type SectionProps = { title: string; about?: ReactNode; action?: ReactNode; children: ReactNode };
+type SectionProps = { title: string; about?: ReactNode; action?: ReactNode; children?: ReactNode };
 
 export function Section({ title, about, action, children }: SectionProps) {
   return (

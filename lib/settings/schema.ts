@@ -2,9 +2,9 @@ import { z } from "zod";
 import { LIMITS } from "@/lib/limits";
 import { AGENTS, branchName, githubLogin, hostName, modelId, repoId, reviewerName } from "./fields";
 
-const command = z.string().trim().min(1).max(10_000);
-const dollars = z.number().positive();
-const count = z.number().int().positive();
+const command = z.string().trim().min(1, "needs a command").max(10_000);
+const dollars = z.number("must be a number").positive("must be more than 0");
+const count = z.int("must be a whole number").positive("must be 1 or more");
 
 const repoSettings = z.strictObject({
   baseBranch: branchName.optional(),
@@ -12,7 +12,7 @@ const repoSettings = z.strictObject({
   reviewers: z.array(reviewerName).max(15).optional(),
   setupCommand: command.optional(),
   checks: z
-    .array(z.strictObject({ name: z.string().trim().min(1).max(60), command }))
+    .array(z.strictObject({ name: z.string().trim().min(1, "needs a name").max(60), command }))
     .max(20)
     .refine((checks) => new Set(checks.map(({ name }) => name)).size === checks.length, "each needs its own name")
     .optional(),

@@ -6,7 +6,7 @@ import type { Viewer } from "@/lib/auth/viewer";
 import { readPolicy } from "@/lib/calls/policy";
 import { documentVersions } from "@/lib/memory/documents";
 import { type Circumstances, decide, ruleFor } from "@/lib/policy/decide";
-import { type Policy, policySchema } from "@/lib/policy/schema";
+import { DEFAULT_POLICY, type Policy, policySchema } from "@/lib/policy/schema";
 import { TOOL_POLICIES } from "@/lib/policy/table";
 import { env } from "@/lib/settings/environment";
 import type { Wire } from "./list";
@@ -42,7 +42,7 @@ export async function policyVersions() {
     createdAt,
     policy: policySchema.parse(content.value),
   }));
-  return { items, nextCursor: null };
+  return { items, nextCursor: null, defaults: DEFAULT_POLICY };
 }
 
 export type PolicyVersion = Wire<Awaited<ReturnType<typeof policyVersions>>["items"][number]>;

@@ -1,0 +1,139 @@
+import clsx from "clsx";
+import { Lock, SearchX } from "lucide-react";
+import { sentenceCase } from "@/components/format";
+import { useApi } from "@/components/hooks/use-api";
+import type { Draft } from "@/components/hooks/use-draft";
+import { useUrlState } from "@/components/hooks/use-url-state";
+import { SearchBox } from "@/components/ui/filters";
+import { Empty, Loaded } from "@/components/ui/states";
+import { RULE, TRUST_MEANING } from "@/components/vocabulary";
+import { TRUST_CLASSES, type Trust } from "@/db/schema/vocabulary";
+import { floorFor } from "@/lib/policy/floors";
+import type { Policy } from "@/lib/policy/schema";
+import { POLICIES, type PolicyName, RULES } from "@/lib/policy/table";
+import type { List } from "@/lib/views/list";
+
+type Tool = { name: string; policy: PolicyName };
+
+const GROUPS: Record<PolicyName, string> = {
+  ship: "Shipping",
+  write: "Writes",
+  comment: "Comments",
+  label: "Labels",
+  close: "Closing",
+  draft: "Opening drafts",
+  work: "Directing the line",
+  brain: "The brain",
+  always: "Always asked",
+  line: "The line's own writes, which no model is offered",
+  none: "Reads and private notes",
+  unmapped: "Other tools",
+};
+
+export function Matrix({ draft }: { draft: Draft<Policy> }) {
+  const { values, set } = useUrlState("q");
+  const q = values.q.trim().toLowerCase();
+  return (
+    <div className="max-w-5xl space-y-3">
+      <div className="flex flex-wrap items-center justify-between gap-3">
+        <SearchBox label="Search tools" value={values.q} onChange={(text) => set({ q: text })} />
+        <p className="text-muted">A call runs at once, parks until a person approves it, or is denied.</p>
+      </div>
+      <Loaded what="The tools" from={useApi<List<Tool>>("/tools")}>
+        {({ items }) => {
+          const unlisted = Object.keys(draft.value.overrides).filter(
+            (name) => !items.some((tool) => tool.name === name),
+          );
+          const tools = [...items, ...unlisted.map((name): Tool => ({ name, policy: "unmapped" }))];
+          const matching = tools.filter(({ name }) => name.toLowerCase().includes(q));
+          return matching.length > 0 ? (
+            <Table tools={matching} draft={draft} />
+          ) : (
+            <Empty icon={SearchX} title="No tools match" />
+          );
+        }}
+      </Loaded>
+    </div>
+  );
+}
+
+function Table({ tools, draft }: { tools: Tool[]; draft: Draft<Policy> }) {
+  const byGroup = Map.groupBy(tools, ({ policy }): string => policy);
+  return (
+    <div className="card relative max-lg:overflow-x-auto">
+      <table className="w-full text-left">
+        <thead className="top-10 z-1 lg:sticky">
+          <tr className="*:bg-panel *:px-3 *:py-2 *:font-medium *:first:rounded-tl-lg *:last:rounded-tr-lg">
+            <th scope="col">Tool</th>
+            {TRUST_CLASSES.map((trust) => (
+              <th key={trust} scope="col" className="w-36 whitespace-nowrap">
+                {sentenceCase(trust)}
+                <span className="block font-normal text-muted text-xs">{TRUST_MEANING[trust]}</span>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        {Object.entries(GROUPS)
+          .filter(([group]) => byGroup.has(group))
+          .map(([group, title]) => (
+            <tbody key={group}>
+              <tr className="border-t bg-raised">
+                <th scope="rowgroup" colSpan={5} className="px-3 py-1.5 font-medium text-muted text-xs">
+                  {title}
+                </th>
+              </tr>
+              {byGroup.get(group)?.map((tool) => (
+                <tr key={tool.name} className="border-t *:px-3 *:py-1">
+                  <th scope="row" className="font-mono font-normal text-xs">
+                    {tool.name}
+                  </th>
+                  {TRUST_CLASSES.map((trust) => (
+                    <td key={trust}>
+                      <Cell {...{ tool, trust, draft }} />
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          ))}
+      </table>
+    </div>
+  );
+}
+
+function Cell({ tool: { name, policy }, trust, draft }: { tool: Tool; trust: Trust; draft: Draft<Policy> }) {
+  const usual = POLICIES[policy][trust];
+  const rule = draft.value.overrides[name]?.[trust] ?? usual;
+  const floor = floorFor(name, trust, "run") ?? floorFor(name, trust, "park");
+  const allowed = RULES.filter((each) => !floorFor(name, trust, each));
+  if (allowed.length === 1) {
+    return (
+      <span title={floor?.reason} className="flex h-6.5 items-center gap-1.5 px-2 font-medium text-muted text-xs">
+        {RULE.deny.label} <Lock role="img" aria-label={floor?.reason} className="size-3" />
+      </span>
+    );
+  }
+  return (
+    <span data-tone={RULE[rule].tone} className="flex items-center gap-1.5">
+      <select
+        aria-label={`${name} when ${trust}`}
+        title={floor?.reason}
+        value={rule}
+        onChange={({ target }) =>
+          draft.set(["overrides", name, trust], target.value === usual ? undefined : target.value)
+        }
+        className={clsx(
+          "h-6.5 w-17 cursor-pointer rounded-md border bg-tone/8 px-1 font-medium text-tone text-xs *:bg-panel",
+          rule === usual ? "border-transparent hover:border-tone/40" : "border-tone",
+        )}
+      >
+        {RULES.map((each) => (
+          <option key={each} value={each} disabled={!allowed.includes(each)} className="text-ink disabled:text-muted">
+            {RULE[each].label}
+          </option>
+        ))}
+      </select>
+      {rule !== usual && <span className="text-muted text-xs">edited</span>}
+    </span>
+  );
+}

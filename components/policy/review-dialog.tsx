@@ -1,0 +1,80 @@
+import Link from "next/link";
+import { useId } from "react";
+import useSWR from "swr";
+import { api } from "@/components/api";
+import type { Draft } from "@/components/hooks/use-draft";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { Section } from "@/components/ui/page";
+import { Loaded } from "@/components/ui/states";
+import { Ago } from "@/components/ui/time";
+import type { Policy } from "@/lib/policy/schema";
+import { plural } from "@/lib/text/clip";
+import type { Replay } from "@/lib/views/policy";
+import { ChangeList, ChangeRow, changesBetween, RuleBadge, ToolFor } from "./changes";
+
+export function ReviewDialog({ saved, draft, onClose }: { saved: Policy; draft: Draft<Policy>; onClose(): void }) {
+  // The id keeps an earlier opening's answer from standing in for this one's.
+  const replay = useSWR([useId(), draft.value], ([, policy]) => api<Replay>("/policy/replay", "POST", { policy }), {
+    shouldRetryOnError: false,
+  });
+  return (
+    <Dialog title="Save the policy" about="It holds for every call from now on." onClose={onClose}>
+      <div className="space-y-5">
+        <Section title="Your changes">
+          <ChangeList changes={changesBetween(saved, draft.value)} />
+        </Section>
+        <Loaded what="The replay" from={replay}>
+          {(result) => <Outcomes {...result} />}
+        </Loaded>
+        <div className="flex justify-end gap-2">
+          <Button onClick={onClose}>Keep editing</Button>
+          <Button
+            variant="primary"
+            disabled={draft.isPending || !replay.data || draft.edits.length === 0}
+            onClick={() => draft.save().then(onClose)}
+          >
+            Save
+          </Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
+
+function Outcomes({ replayed, changed, changes }: Replay) {
+  const about =
+    replayed === 0
+      ? "No call has been recorded yet, so there is nothing to replay."
+      : `Of the last ${plural(replayed, "call")}, ${changed || "none"} would have gone differently.`;
+  return (
+    <Section
+      title="Replay"
+      about={changed > changes.length ? `${about} These are the latest ${changes.length}.` : about}
+    >
+      {changed > 0 && (
+        <ul className="card max-h-64 divide-y overflow-y-auto">
+          {changes.map(({ id, runId, tool, trust, createdAt, from, to }) => (
+            <ChangeRow
+              key={id}
+              from={<RuleBadge rule={from} />}
+              to={<RuleBadge rule={to} />}
+              name={
+                <>
+                  <ToolFor tool={tool} trust={trust} />{" "}
+                  <Link
+                    href={runId ? `/runs/${runId}?tab=records` : "/inbox"}
+                    prefetch={false}
+                    className="link text-muted"
+                  >
+                    <Ago at={createdAt} />
+                  </Link>
+                </>
+              }
+            />
+          ))}
+        </ul>
+      )}
+    </Section>
+  );
+}

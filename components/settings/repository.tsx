@@ -1,0 +1,174 @@
+import { Plus, X } from "lucide-react";
+import { sentenceCase } from "@/components/format";
+import { useUrlState } from "@/components/hooks/use-url-state";
+import { Button } from "@/components/ui/button";
+import {
+  type Bound,
+  ChoiceField,
+  Group,
+  LinesField,
+  linesOf,
+  NumberField,
+  SwitchField,
+  TextField,
+  useBound,
+} from "@/components/ui/draft-fields";
+import { Field, Input, Textarea } from "@/components/ui/fields";
+import { RepoSelect } from "@/components/ui/filters";
+import type { SettingsProps } from "./general";
+
+const PLAN_APPROVAL = {
+  never: "Never",
+  large: "For large work",
+  medium: "For medium and large work",
+  small: "For all but trivial work",
+  always: "Always",
+};
+
+export function Repository({ draft, defaults }: SettingsProps) {
+  const { values, set } = useUrlState("repo");
+  const repo = defaults.repos.includes(values.repo) ? values.repo : (defaults.repos[0] ?? "");
+  const group = { draft, within: ["repos", repo] };
+  return (
+    <>
+      <RepoSelect repos={defaults.repos} value={repo} onChange={(chosen) => set({ repo: chosen })} />
+      <Group title="Commands" about="They run in a sandbox, at the top of the checkout." {...group}>
+        <TextField
+          path={["setupCommand"]}
+          label="Set-up command"
+          hint="Installs dependencies."
+          fallback={defaults.setupCommand ?? "From the manifest"}
+        />
+        <ChecksField
+          path={["checks"]}
+          label="Checks"
+          hint={`What proof runs. With none: ${defaults.checks[0]?.command ?? "the manifest's test command"}.`}
+        />
+        <TextField
+          path={["servicesCommand"]}
+          label="Services command"
+          hint="Starts what the tests need, in the background."
+        />
+        <VariablesField
+          path={["testEnv"]}
+          label="Test variables"
+          hint="NAME=value, one on each line. Models can read these, so put no secret here."
+        />
+        <NumberField
+          path={["checkTimeoutSeconds"]}
+          label="Time for a check"
+          fallback={defaults.checkTimeoutSeconds}
+          unit="seconds"
+        />
+      </Group>
+      <Group title="Models" about="As vendor/model. The vendor's key must be in the environment." {...group}>
+        {Object.entries(defaults.models).map(([agent, model]) => (
+          <TextField key={agent} path={["models", agent]} label={sentenceCase(agent)} fallback={model} />
+        ))}
+      </Group>
+      <Group title="Limits" {...group}>
+        <NumberField
+          path={["runBudgetUsd"]}
+          label="Budget for a run"
+          hint="A person can grant another."
+          fallback={defaults.runBudgetUsd}
+          unit="dollars"
+        />
+        <NumberField
+          path={["unreviewedDrafts"]}
+          label="Unreviewed drafts"
+          hint="At this many, new work waits."
+          fallback={defaults.unreviewedDrafts}
+          unit="drafts"
+        />
+        <ChoiceField path={["planApproval"]} label="Ask for approval of the plan" options={PLAN_APPROVAL} />
+        <LinesField
+          path={["protectedPaths"]}
+          label="Protected paths"
+          hint="Globs that no change may touch, besides the workflow files."
+        />
+      </Group>
+      <Group title="Pull requests" {...group}>
+        <TextField path={["baseBranch"]} label="Base branch" fallback={defaults.baseBranch ?? "The default branch"} />
+        <LinesField
+          path={["reviewers"]}
+          label="Reviewers"
+          hint="Logins or org/team, one on each line."
+          fallback={defaults.reviewers}
+        />
+        <SwitchField path={["signOff"]} label="Sign off commits" fallback={defaults.signOff} />
+        <SwitchField path={["summaries"]} label="Summarise people's pull requests" fallback={defaults.summaries} />
+      </Group>
+    </>
+  );
+}
+
+type Check = { name: string; command: string };
+
+function ChecksField(bound: Bound) {
+  const { value: checks = [], set, field } = useBound<Check[]>(bound);
+  const store = (changed: Check[]) => set(changed.length > 0 ? changed : undefined);
+  return (
+    <Field {...field}>
+      {({ id }) => (
+        <div className="flex w-full flex-col gap-1.5 sm:items-end">
+          {checks.map((check, index) => {
+            const input = (key: keyof Check) => ({
+              "aria-label": `Check ${index + 1}: ${key}`,
+              placeholder: key,
+              value: check[key],
+              onChange: ({ target }: { target: { value: string } }) =>
+                store(checks.with(index, { ...check, [key]: target.value })),
+            });
+            return (
+              // biome-ignore lint/suspicious/noArrayIndexKey: a check's name changes as it is typed
+              <div key={index} className="flex w-full gap-1.5">
+                <Input {...input("name")} className="w-20! shrink-0" />
+                <Input {...input("command")} className="font-mono text-xs" />
+                <Button
+                  variant="ghost"
+                  square
+                  aria-label={`Remove check ${index + 1}`}
+                  onClick={() => store(checks.toSpliced(index, 1))}
+                >
+                  <X />
+                </Button>
+              </div>
+            );
+          })}
+          <Button
+            id={id}
+            aria-label="Add a check"
+            className="w-fit"
+            onClick={() => store([...checks, { name: "", command: "" }])}
+          >
+            <Plus /> Add a check
+          </Button>
+        </div>
+      )}
+    </Field>
+  );
+}
+
+function VariablesField(bound: Bound) {
+  const { value = {}, set, field } = useBound<Record<string, string>>(bound);
+  const toEntry = (line: string) => {
+    const [name = "", ...rest] = line.split("=");
+    return [name.trim(), rest.join("=").trim()];
+  };
+  return (
+    <Field {...field}>
+      {(control) => (
+        <Textarea
+          {...control}
+          spellCheck={false}
+          className="min-h-14 font-mono text-xs/5"
+          defaultValue={Object.entries(value)
+            .map((entry) => entry.join("="))
+            .join("\n")}
+          onChange={({ target }) => set(Object.fromEntries(linesOf(target.value).map(toEntry)))}
+        />
+      )}
+    </Field>
+  );
+}
