@@ -1,10 +1,29 @@
+import { realpathSync } from "node:fs";
+import path from "node:path";
 import type { NextConfig } from "next";
 import { withWorkflow } from "workflow/next";
 
+/** The bundler follows no link out of its root, and an installed package's dependencies are links. */
+function rootOfEverything(folder = import.meta.dirname): string {
+  const next = realpathSync(path.join(import.meta.dirname, "node_modules", "next"));
+  return path.relative(folder, next).startsWith("..") ? rootOfEverything(path.dirname(folder)) : folder;
+}
+
 const config: NextConfig = {
-  serverExternalPackages: ["@anthropic-ai/sandbox-runtime", "@electric-sql/pglite", "pg", "pino"],
+  env: { FOREMAN_BUILT_AT: String(Date.now()) },
+  // Read at run time, so a function must be given them.
+  outputFileTracingIncludes: { "/**": ["./stations/**/*.md", "./lib/**/*.md"] },
+  serverExternalPackages: [
+    "@anthropic-ai/sandbox-runtime",
+    "@electric-sql/pglite",
+    "@neondatabase/serverless",
+    "@vercel/blob",
+    "@vercel/otel",
+    "pg",
+    "pino",
+  ],
   turbopack: {
-    root: import.meta.dirname,
+    root: rootOfEverything(),
     // The paths that it cannot trace are the data folder's, which is no part of the build.
     ignoreIssue: [{ path: "**", title: /filesystem access|tracing|traced/i }],
   },

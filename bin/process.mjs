@@ -1,9 +1,7 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { fileURLToPath } from "node:url";
-
-export const ROOT = path.resolve(path.dirname(fileURLToPath(import.meta.url)), "..");
+import { ROOT } from "./home.mjs";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
@@ -32,14 +30,14 @@ export function run([program = "", ...args], options = {}) {
 }
 
 /**
- * One step of setting up, announced and timed.
+ * One step of setting up, announced and timed. It keeps off standard output, which may be a command's JSON.
  * @param {string} title
  * @param {string[]} command
  */
 export async function step(title, command) {
   const startedAt = Date.now();
-  console.log(`▸ ${title}…`);
-  if ((await run(command)) !== 0)
+  console.error(`▸ ${title}…`);
+  if ((await run(command, { stdio: ["inherit", 2, 2] })) !== 0)
     throw new Stop(`${title} did not finish. Its output is above; \`${command.join(" ")}\` repeats it.`);
-  console.log(`✓ ${title} took ${Math.round((Date.now() - startedAt) / 1000)} s`);
+  console.error(`✓ ${title} took ${Math.round((Date.now() - startedAt) / 1000)} s`);
 }

@@ -1,9 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import path from "node:path";
-import { isOnPath, ROOT, Stop, step } from "./process.mjs";
-
-const FOLDER = path.join(ROOT, ".toolchain");
+import { TOOLCHAIN as FOLDER } from "./home.mjs";
+import { isOnPath, Stop, step } from "./process.mjs";
 
 /** Each program that Foreman runs, with its name on conda-forge. */
 const PROGRAMS = {
@@ -25,14 +24,17 @@ const missingPackages = () => [
   ...Object.entries(PROGRAMS).flatMap(([program, name]) => (isOnPath(program) ? [] : [name])),
 ];
 
-/** Uses the machine's own programs where they will do, and puts the rest in `.toolchain`, with no need for root. */
-export async function ensureToolchain() {
-  if (!["linux", "darwin"].includes(process.platform))
+/**
+ * Uses the machine's own programs where they will do, and fetches the rest, with no need for root.
+ * @param {{ withPrograms: boolean }} needs A command that only talks to a server needs nothing but Node.
+ */
+export async function ensureToolchain({ withPrograms }) {
+  if (withPrograms && !["linux", "darwin"].includes(process.platform))
     throw new Stop("Foreman's sandbox needs Linux or macOS. On Windows, use WSL 2.");
   const own = process.env.PATH;
   const withToolchain = `${path.join(FOLDER, "bin")}${path.delimiter}${own}`;
   process.env.PATH = withToolchain;
-  if (missingPackages().length === 0) return;
+  if (withPrograms ? missingPackages().length === 0 : hasRecentNode()) return;
 
   process.env.PATH = own;
   const missing = missingPackages();

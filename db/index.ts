@@ -1,49 +1,20 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import path from "node:path";
 import { type SQL, sql } from "drizzle-orm";
-import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
+import { type Database, type Driver, neon, pglite, postgres } from "./drivers";
 
-type Database = PgDatabase<PgQueryResultHKT>;
-
-interface Connection {
-  database: Database;
+interface Connection extends Driver {
   transactions: AsyncLocalStorage<Database>;
-  close(): Promise<void>;
 }
 
 // Next bundles routes and steps apart, and PGlite must have one instance in the process.
 const shared = globalThis as { foremanDatabase?: Connection };
 
-/** Connects and migrates. Without a URL it opens PGlite in `dir`, or in memory. */
-export async function openDatabase({ url, dir }: { url?: string; dir?: string }): Promise<void> {
-  const migrationsFolder = path.join(process.cwd(), "db", "migrations");
-  const opened = await (url ? openPostgres(url, migrationsFolder) : openPglite(dir, migrationsFolder));
-  shared.foremanDatabase = { ...opened, transactions: new AsyncLocalStorage() };
-}
-
-async function openPglite(dir: string | undefined, migrationsFolder: string) {
-  const { PGlite } = await import("@electric-sql/pglite");
-  const { drizzle } = await import("drizzle-orm/pglite");
-  const { migrate } = await import("drizzle-orm/pglite/migrator");
-  const client = await PGlite.create(dir);
-  const database = drizzle({ client, casing: "snake_case" });
-  await migrate(database, { migrationsFolder });
-  return { database, close: () => client.close() };
-}
-
-async function openPostgres(connectionString: string, migrationsFolder: string) {
-  const { Pool } = await import("pg");
-  const { drizzle } = await import("drizzle-orm/node-postgres");
-  const { migrate } = await import("drizzle-orm/node-postgres/migrator");
-  const pool = new Pool({ connectionString, connectionTimeoutMillis: 10_000 });
-  // A broken connection fails its next query. Without listeners it would end the process too.
-  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
-  const database = drizzle({ client: pool, casing: "snake_case" });
-  await database.transaction(async (turn) => {
-    await turn.execute(sql`select pg_advisory_xact_lock(hashtext('migrations'))`);
-    await migrate(database, { migrationsFolder });
-  });
-  return { database, close: () => pool.end() };
+/** Connects, and migrates unless told not to. Without a URL it opens PGlite in `dir`, or in memory. */
+export async function openDatabase(options: { url?: string; neon?: boolean; dir?: string; migrated?: boolean }) {
+  const { url, dir } = options;
+  const driver = await (url ? (options.neon ? neon : postgres)(url) : pglite(dir));
+  if (!options.migrated) await driver.migrate();
+  shared.foremanDatabase = { ...driver, transactions: new AsyncLocalStorage() };
 }
 
 function connection(): Connection {
@@ -67,6 +38,9 @@ export function transaction<Result>(work: () => Promise<Result>): Promise<Result
   const { database, transactions } = connection();
   return transactions.getStore() ? work() : database.transaction((inner) => transactions.run(inner, work));
 }
+
+/** For work that is arranged inside a transaction and done after it. */
+export const outsideTransaction = <Result>(work: () => Result): Result => connection().transactions.exit(work);
 
 /** A transaction that no other with the same name overlaps, on any node. */
 export function exclusively<Result>(name: string, work: () => Promise<Result>): Promise<Result> {

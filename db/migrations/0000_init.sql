@@ -272,6 +272,19 @@ CREATE TABLE "transcript_entries" (
 	CONSTRAINT "transcript_entries_stage_id_seq_pk" PRIMARY KEY("stage_id","seq")
 );
 --> statement-breakpoint
+CREATE TABLE "clock" (
+	"name" text PRIMARY KEY NOT NULL,
+	"ticket" text NOT NULL,
+	"built_at" bigint NOT NULL,
+	"due_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "snapshots" (
+	"key" text PRIMARY KEY NOT NULL,
+	"snapshot_id" text NOT NULL,
+	"used_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 ALTER TABLE "auth_accounts" ADD CONSTRAINT "auth_accounts_user_id_auth_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."auth_users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "auth_sessions" ADD CONSTRAINT "auth_sessions_user_id_auth_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."auth_users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint

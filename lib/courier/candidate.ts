@@ -65,18 +65,19 @@ export async function sealCandidate(repo: string, bundle: Buffer, options: SealO
     await git(repo, ["commit-tree", tree, ...parents.flatMap((id) => ["-p", id])], { input: `${message}\n`, env })
   ).trim();
 
-  await storage().put(`candidates/${commit}`, (await bundleOf(repo, [commit], parents)) ?? "");
+  await storage().put(candidateKey(commit), (await bundleOf(repo, [commit], parents)) ?? "");
   await storage().put(diffKey(commit), await diffOf(repo, options.base, commit));
   return { commit, tree, parents, message, files };
 }
 
+export const candidateKey = (commit: string) => `candidates/${commit}`;
 export const diffKey = (commit: string) => `diffs/${commit}`;
 
 /** Makes sure that this machine's mirror holds the candidate. */
 export async function loadCandidate(repo: string, { commit, parents }: Candidate): Promise<void> {
   if (await hasCommit(repo, commit)) return;
   for (const parent of parents) await ensureCommit(repo, parent);
-  await importBundle(repo, await storage().get(`candidates/${commit}`));
+  await importBundle(repo, await storage().get(candidateKey(commit)));
 }
 
 /** In a merge, a file that is as either parent has it is not the implementer's work. */

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import path from "node:path";
-import { launch } from "@/lib/process";
 import { LIMITS } from "@/lib/limits";
+import { launch } from "@/lib/process";
 import { env } from "@/lib/settings/environment";
 import { singleton } from "@/lib/singleton";
 import { mask } from "@/lib/text/mask";
@@ -95,8 +95,11 @@ async function run(cwd: string, args: string[], options: GitOptions): Promise<Bu
     killSignal: "SIGTERM",
   });
   options.signal?.addEventListener("abort", kill);
-  const { exitCode, timedOut, isCut, stdout, stderr } = await finished.finally(() => options.signal?.removeEventListener("abort", kill));
-  if (isCut) throw new GitError(`git ${args[0]}: its output is larger than ${LIMITS.repositoryBytes / 1024 / 1024} MB.`, null);
+  const { exitCode, timedOut, isCut, stdout, stderr } = await finished.finally(() =>
+    options.signal?.removeEventListener("abort", kill),
+  );
+  if (isCut)
+    throw new GitError(`git ${args[0]}: its output is larger than ${LIMITS.repositoryBytes / 1024 / 1024} MB.`, null);
   if (exitCode === 0) return stdout;
   const said = timedOut ? "timed out" : `${stderr}${args[0] === "push" ? stdout : ""}`.trim() || `exit ${exitCode}`;
   throw new GitError(mask(`git ${args[0]}: ${said}`), exitCode);

@@ -1,16 +1,14 @@
-import { withDeadline } from "@/lib/deadline";
-import { explain, Refusal } from "@/lib/errors";
-import { type Check, type Finding, fail } from "./check";
+import { Refusal } from "@/lib/errors";
+import type { Check } from "./check";
 import { githubChecks } from "./github";
 import { installChecks } from "./install";
 import { modelChecks } from "./models";
-
-const CHECK_MS = 45_000;
+import { type Examined, perform } from "./perform";
 
 /** An area adds its checks here. They are reported in this order. */
 const SOURCES: (() => Check[] | Promise<Check[]>)[] = [githubChecks, modelChecks, installChecks];
 
-export type Examined = Omit<Check, "run"> & Finding & { durationMs: number };
+export type { Examined };
 
 /** Runs every check, or those of one group, side by side. */
 export async function examine(group?: string): Promise<Examined[]> {
@@ -21,11 +19,4 @@ export async function examine(group?: string): Promise<Examined[]> {
     throw new Refusal("invalid", `There is no group of checks called ${group}. There are: ${groups}.`);
   }
   return Promise.all(chosen.map(perform));
-}
-
-async function perform({ run, ...check }: Check): Promise<Examined> {
-  const startedAt = Date.now();
-  const work = run(AbortSignal.timeout(CHECK_MS));
-  const finding = await withDeadline(work, { ms: CHECK_MS, what: "The check" }).catch((error) => fail(explain(error)));
-  return { ...check, ...finding, durationMs: Date.now() - startedAt };
 }

@@ -1,61 +1,66 @@
-import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync } from "node:fs";
 import path from "node:path";
-import { parseEnv } from "node:util";
 import { checkModels, hasModelSetting } from "@/lib/agent/models";
-import { startPractice } from "@/lib/practice";
-import { env, parseEnvironment, tidy } from "@/lib/settings/environment";
+import type { startPractice } from "@/lib/practice";
+import { type Environment, env, parseEnvironment, tidy } from "@/lib/settings/environment";
+import { loadSettingsFile, userPath } from "@/lib/settings/file";
 import { rememberSecret } from "@/lib/text/mask";
-import { claimDataFolder, generatedSecret } from "./data-folder";
+import { claimDataFolder, dataFolder, generatedSecret } from "./data-folder";
 
 export type Practice = Awaited<ReturnType<typeof startPractice>>;
 
+const NO_GITHUB = { GITHUB_APP_ID: "", GITHUB_APP_PRIVATE_KEY: "", GITHUB_CONNECTOR: "" };
+
+/** Stand in for the values that only a start supplies, so that the rest can be checked before one. */
+export const NO_REPOSITORY = { ...NO_GITHUB, FACTORY_REPO: "practice/practice", GITHUB_TOKEN: "none" };
+export const NO_SECRET = "to be generated at the first start";
+
+/** Throws, naming each bad setting, and changes nothing. */
+export function checkSettings(): { settings: Environment; isPractice: boolean } {
+  const given = tidy(process.env);
+  // A function keeps no hub and no file.
+  const isPractice = !given.VERCEL && (!given.FACTORY_REPO || folderNamedBy(given.FACTORY_REPO) !== undefined);
+  const FACTORY_SECRET = given.FACTORY_SECRET ?? (given.VERCEL ? undefined : NO_SECRET);
+  const settings = parseEnvironment({ ...given, FACTORY_SECRET, ...(isPractice && NO_REPOSITORY) });
+  if (!isPractice || hasModelSetting(given)) checkModels(settings);
+  return { settings, isPractice };
+}
+
 /** Completes `process.env` and checks it. Returns the practice hub, if the settings name no repository on GitHub. */
 export async function configure(): Promise<Practice | undefined> {
-  const file = process.env.FACTORY_ENV_FILE?.trim() || (existsSync(".env") ? ".env" : null);
-  const saved = file ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
-  for (const [name, value] of Object.entries(saved)) process.env[name] ??= value;
-  const given = tidy(process.env);
-  const dataDir = path.resolve(expandHome(given.FACTORY_DATA_DIR ?? ".foreman-data"));
+  loadSettingsFile();
+  const { settings, isPractice } = checkSettings();
+  const dataDir = dataFolder();
   await claimDataFolder(dataDir);
   process.env.FACTORY_DATA_DIR = dataDir;
-  process.env.FACTORY_SECRET = given.FACTORY_SECRET ?? (await generatedSecret(dataDir));
-
-  const folder = folderNamedBy(given.FACTORY_REPO);
-  const practice = folder || !given.FACTORY_REPO ? await enterPractice(dataDir, folder) : undefined;
+  if (settings.FACTORY_SECRET === NO_SECRET) process.env.FACTORY_SECRET = await generatedSecret(dataDir);
+  const practice = isPractice ? await enterPractice(dataDir, settings) : undefined;
   checkModels(env());
   return practice;
 }
 
-const expandHome = (written: string) => written.replace(/^~(?=\/|$)/, homedir());
-
 /** `acme/widgets` is a repository on GitHub even where such a folder exists; `./acme/widgets` is the folder. */
 function folderNamedBy(written: string | undefined): string | undefined {
   if (!written) return undefined;
-  const folder = path.resolve(expandHome(written));
+  const folder = userPath(written);
   if (!/^[./~]/.test(written))
     return !written.includes("/") && existsSync(path.join(folder, ".git")) ? folder : undefined;
   if (!existsSync(folder)) throw new Error(`FACTORY_REPO names the folder ${folder}, which does not exist.`);
   return folder;
 }
 
-async function enterPractice(dataDir: string, folder: string | undefined): Promise<Practice> {
-  // Real credentials have no business with the hub.
-  for (const name of ["GITHUB_APP_ID", "GITHUB_APP_PRIVATE_KEY"]) process.env[name] = "";
-  const { PORT, FACTORY_HOST } = parseEnvironment({
-    ...process.env,
-    FACTORY_REPO: "practice/practice",
-    GITHUB_TOKEN: "none",
-  });
+async function enterPractice(dataDir: string, { PORT, FACTORY_HOST }: Environment): Promise<Practice> {
+  const { startPractice } = await import("@/lib/practice");
+  const given = tidy(process.env);
   const host = ["0.0.0.0", "::"].includes(FACTORY_HOST) ? "localhost" : FACTORY_HOST;
-  const webhookUrl = `http://${host.includes(":") ? `[${host}]` : host}:${PORT}/api/webhooks/github`;
   const practice = await startPractice({
     dataDir,
-    webhookUrl,
-    folder,
-    needsModel: !hasModelSetting(tidy(process.env)),
+    webhookUrl: `http://${host.includes(":") ? `[${host}]` : host}:${PORT}/api/webhooks/github`,
+    folder: folderNamedBy(given.FACTORY_REPO),
+    needsModel: !hasModelSetting(given),
   });
-  Object.assign(process.env, practice.env);
+  // Real credentials have no business with the hub.
+  Object.assign(process.env, NO_GITHUB, practice.env);
   for (const [name, value] of Object.entries(practice.env)) if (/TOKEN|SECRET/.test(name)) rememberSecret(value);
   return practice;
 }

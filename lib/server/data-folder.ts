@@ -7,6 +7,10 @@ import path from "node:path";
 import { explain } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
 import { retrying } from "@/lib/retry";
+import { userPath } from "@/lib/settings/file";
+
+export const dataFolder = () => userPath(process.env.FACTORY_DATA_DIR?.trim() || ".foreman-data");
+export const secretFile = (folder: string) => path.join(folder, "secret");
 
 /** Creates the folder and takes it for this process. Two processes on one embedded database would corrupt it. */
 export async function claimDataFolder(folder: string): Promise<void> {
@@ -36,7 +40,7 @@ export async function claimDataFolder(folder: string): Promise<void> {
 
 /** The FACTORY_SECRET of an install that sets none. */
 export async function generatedSecret(folder: string): Promise<string> {
-  const file = path.join(folder, "secret");
+  const file = secretFile(folder);
   if (!existsSync(file)) await writeFile(file, randomBytes(32).toString("hex"), { mode: 0o600, flush: true });
   return (await readFile(file, "utf8")).trim();
 }

@@ -1,7 +1,6 @@
-import { rm } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import type { RequestListener } from "node:http";
-import path from "node:path";
-import { closeDatabase, openDatabase } from "@/db";
+import { closeDatabase } from "@/db";
 import { DEMO_MODEL, modelIdFor } from "@/lib/agent/models";
 import { signInLink } from "@/lib/auth/link";
 import { withDeadline } from "@/lib/deadline";
@@ -14,28 +13,29 @@ import { sandboxes } from "@/lib/sandbox";
 import { env, publicUrl } from "@/lib/settings/environment";
 import { stopChores } from "./chores";
 import { configure, type Practice } from "./configure";
+import { secretFile } from "./data-folder";
+import { prepareEngine } from "./engine";
 import { listenForEngine, listenPublicly } from "./listeners";
+import { requireSameSecret } from "./shared-secret";
+import { openStore } from "./store";
 
 const SHUTDOWN_MS = 10_000;
 
 async function serve(): Promise<void> {
   const practice = await configure();
-  const { FACTORY_HOST, PORT, FACTORY_DATA_DIR } = env();
+  const { FACTORY_HOST, PORT } = env();
   let handle: RequestListener | undefined;
   const server = await listenPublicly(FACTORY_HOST, PORT, () => handle);
   await openStore();
+  await takeUpWork();
   await sandboxes().verify();
 
   const app = Promise.withResolvers<RequestListener>();
-  // The database is the truth, and the queue starts new workflows for whatever the old ones left.
-  const engineDir = path.join(FACTORY_DATA_DIR, "engine");
-  await rm(engineDir, { recursive: true, force: true });
-  Object.assign(process.env, {
-    WORKFLOW_TARGET_WORLD: "local",
-    WORKFLOW_LOCAL_DATA_DIR: engineDir,
-    WORKFLOW_LOCAL_BASE_URL: (await listenForEngine(app.promise)).url,
+  const stopEngine = await prepareEngine((await listenForEngine(app.promise)).url);
+  shutDownOnSignal(() => {
+    server.close();
+    return stopEngine();
   });
-  shutDownOnSignal(() => server.close());
 
   // Next would load `.env` again, by rules of its own.
   process.env.__NEXT_PROCESSED_ENV = "true";
@@ -48,24 +48,21 @@ async function serve(): Promise<void> {
   await greet(practice);
 }
 
-async function openStore(): Promise<void> {
-  const { DATABASE_URL: url, FACTORY_DATA_DIR } = env();
-  await openDatabase({ url, dir: path.join(FACTORY_DATA_DIR, "database") }).catch((error) => {
-    const which = url ? "The database at DATABASE_URL" : `The database in ${FACTORY_DATA_DIR}`;
-    throw new Error(`${which} cannot be opened: ${explain(error) || error.code}`);
-  });
-  if (!url) await Promise.all([expireAllLeases(), releaseAllClaims()]);
+async function takeUpWork(): Promise<void> {
+  const { DATABASE_URL, FACTORY_SECRET, FACTORY_DATA_DIR } = env();
+  if (!DATABASE_URL) await Promise.all([expireAllLeases(), releaseAllClaims()]);
+  const generated = await readFile(secretFile(FACTORY_DATA_DIR), "utf8").catch(() => "");
+  if (DATABASE_URL && generated.trim() === FACTORY_SECRET) await requireSameSecret(FACTORY_SECRET);
   await makeSweepsDue();
 }
 
-function shutDownOnSignal(stopListening: () => void): void {
+function shutDownOnSignal(stopTakingWork: () => Promise<void>): void {
   let isStopping = false;
   const shutDown = async () => {
     if (isStopping) return;
     isStopping = true;
-    stopListening();
     stopChores();
-    const settling = suspendRuns().then(closeDatabase);
+    const settling = Promise.all([stopTakingWork(), suspendRuns()]).then(closeDatabase);
     await withDeadline(settling, { ms: SHUTDOWN_MS, what: "Shutting down" }).catch((error) =>
       console.error(explain(error)),
     );

@@ -1,9 +1,9 @@
 import { createPrivateKey } from "node:crypto";
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import path from "node:path";
 import { z } from "zod";
+import { backendProblems } from "./backends";
 import { AGENTS, type AgentName, branchName, hostName, isBranchName, modelId, repoId, reviewerName } from "./fields";
+import { userPath } from "./file";
 
 const optional = z.string().optional();
 const url = z
@@ -19,11 +19,14 @@ const list = <Item extends z.ZodType<string, string>>(item: Item) =>
     .pipe(z.array(item))
     .transform((items) => [...new Set(items)]);
 
-const folder = z
-  .string()
-  .trim()
-  .transform((value) => path.resolve(value.replace(/^~(?=\/)/, homedir())))
-  .refine(existsSync, "names a folder that does not exist");
+const oneOf = <const Name extends string>(...names: [Name, ...Name[]]) =>
+  z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(names, `must be one of ${names.join(", ")}`));
+const postgresUrl = z.url({ protocol: /^postgres(?:ql)?$/, error: "must be a postgres:// URL" });
+
+const folder = z.string().trim().transform(userPath).refine(existsSync, "names a folder that does not exist");
 
 const privateKey = z.string().transform((value, context) => {
   try {
@@ -97,7 +100,23 @@ const schema = z.object({
   FACTORY_HOST: z.string().default("127.0.0.1"),
   FACTORY_URL: url.optional(),
   FACTORY_DATA_DIR: z.string().default(".foreman-data"),
-  DATABASE_URL: z.url({ protocol: /^postgres(?:ql)?$/, error: "must be a postgres:// URL" }).optional(),
+  DATABASE_URL: postgresUrl.optional(),
+  DATABASE_URL_UNPOOLED: postgresUrl.optional(),
+  FACTORY_RETENTION_DAYS: count.optional(),
+  FACTORY_STORAGE: oneOf("folder", "database", "blob").optional(),
+  FACTORY_SANDBOX: oneOf("local", "vercel").optional(),
+  FACTORY_SANDBOX_MINUTES: count.min(15, "must be 15 or more").default(45),
+  FACTORY_STEP_SECONDS: amount.default(180),
+
+  VERCEL: flag.default(false),
+  VERCEL_TOKEN: optional,
+  VERCEL_TEAM_ID: optional,
+  VERCEL_PROJECT_ID: optional,
+  BLOB_READ_WRITE_TOKEN: optional,
+  BLOB_STORE_ID: optional,
+  GITHUB_CONNECTOR: optional,
+  LINEAR_CONNECTOR: optional,
+  CRON_SECRET: optional,
 });
 
 export type Environment = z.infer<typeof schema>;
@@ -110,18 +129,29 @@ export function tidy(variables: Variables): Variables {
 
 /** Throws one error that names every bad setting. */
 export function parseEnvironment(variables: Variables): Environment {
-  const parsed = schema.safeParse(tidy(variables));
+  const given = Object.fromEntries(Object.entries(tidy(variables)).filter(([, value]) => value));
+  const parsed = schema.safeParse({ ...(given.VERCEL && defaultsOnVercel(given)), ...given });
   const problems = parsed.success
-    ? [...credentialProblems(parsed.data), ...signInProblems(parsed.data)]
+    ? [...credentialProblems(parsed.data), ...signInProblems(parsed.data), ...backendProblems(parsed.data)]
     : parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
   if (!parsed.success || problems.length > 0) throw new Error(problems.join("\n"));
   return parsed.data;
 }
 
-function credentialProblems({ GITHUB_TOKEN, GITHUB_APP_ID, GITHUB_APP_PRIVATE_KEY }: Environment): string[] {
+const defaultsOnVercel = ({ VERCEL_PROJECT_PRODUCTION_URL: domain }: Variables) => ({
+  FACTORY_URL: domain && `https://${domain}`,
+  // Each sweep wakes the database and spends workflow events, and the free plans count both.
+  FACTORY_SWEEP_SECONDS: "900",
+  // A Hobby function has 300 s, and a model's turn that begins in the last moment of a step must still fit.
+  FACTORY_STEP_SECONDS: "60",
+});
+
+function credentialProblems(settings: Environment): string[] {
+  const { GITHUB_TOKEN, GITHUB_APP_ID, GITHUB_APP_PRIVATE_KEY, GITHUB_CONNECTOR, VERCEL } = settings;
   if (GITHUB_APP_ID && !GITHUB_APP_PRIVATE_KEY) return ["GITHUB_APP_PRIVATE_KEY is required with GITHUB_APP_ID."];
   if (GITHUB_APP_PRIVATE_KEY && !GITHUB_APP_ID) return ["GITHUB_APP_ID is required with GITHUB_APP_PRIVATE_KEY."];
-  if (GITHUB_TOKEN || GITHUB_APP_ID) return [];
+  if (GITHUB_TOKEN || GITHUB_APP_ID || GITHUB_CONNECTOR) return [];
+  if (VERCEL) return ["GITHUB_CONNECTOR is required. Add a GitHub connector to the project, or set GITHUB_TOKEN."];
   return ["GITHUB_TOKEN is required with FACTORY_REPO. Set it, or GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY."];
 }
 

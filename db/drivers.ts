@@ -1,0 +1,63 @@
+import path from "node:path";
+import { sql } from "drizzle-orm";
+import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
+import type { Pool } from "pg";
+
+export type Database = PgDatabase<PgQueryResultHKT>;
+
+export interface Driver {
+  database: Database;
+  migrate(): Promise<void>;
+  close(): Promise<void>;
+}
+
+const CONNECT_MS = 10_000;
+const casing = "snake_case";
+const migrations = () => ({ migrationsFolder: path.join(process.cwd(), "db", "migrations") });
+
+export async function pglite(dir: string | undefined): Promise<Driver> {
+  const { PGlite } = await import("@electric-sql/pglite");
+  const { drizzle } = await import("drizzle-orm/pglite");
+  const { migrate } = await import("drizzle-orm/pglite/migrator");
+  const client = await PGlite.create(dir);
+  const database = drizzle({ client, casing });
+  return { database, migrate: () => migrate(database, migrations()), close: () => client.close() };
+}
+
+export async function postgres(connectionString: string): Promise<Driver> {
+  const { drizzle } = await import("drizzle-orm/node-postgres");
+  const { migrate } = await import("drizzle-orm/node-postgres/migrator");
+  const client = await postgresPool(connectionString);
+  const database = drizzle({ client, casing });
+  return { database, migrate: inTurn(database, () => migrate(database, migrations())), close: () => client.end() };
+}
+
+/** Over WebSockets, since Neon's HTTP mode has no transactions. */
+export async function neon(connectionString: string): Promise<Driver> {
+  const { Pool } = await import("@neondatabase/serverless");
+  const { attachDatabasePool } = await import("@vercel/functions");
+  const { drizzle } = await import("drizzle-orm/neon-serverless");
+  const { migrate } = await import("drizzle-orm/neon-serverless/migrator");
+  const client = new Pool({ connectionString, connectionTimeoutMillis: CONNECT_MS, idleTimeoutMillis: 5000 });
+  outliveConnections(client as unknown as Pool);
+  // Keeps the function awake until its idle connections have closed, so that none is found dead later.
+  attachDatabasePool(client);
+  const database = drizzle({ client, casing });
+  return { database, migrate: inTurn(database, () => migrate(database, migrations())), close: () => client.end() };
+}
+
+export async function postgresPool(connectionString: string): Promise<Pool> {
+  const { Pool } = await import("pg");
+  return outliveConnections(new Pool({ connectionString, connectionTimeoutMillis: CONNECT_MS }));
+}
+
+/** A broken connection fails its next query. Without listeners it would end the process too. */
+const outliveConnections = (pool: Pool) =>
+  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+
+/** Nodes that start together migrate one after the other. */
+const inTurn = (database: Database, migrate: () => Promise<void>) => () =>
+  database.transaction(async (turn) => {
+    await turn.execute(sql`select pg_advisory_xact_lock(hashtext('migrations'))`);
+    await migrate();
+  });

@@ -1,0 +1,30 @@
+import { tidy } from "@/lib/settings/environment";
+
+const REQUEST_MS = 2 * 60_000;
+
+/** The install that the clients talk to: FACTORY_URL, or else this machine's own. */
+export function factoryUrl(): string {
+  const { PORT = "3000", FACTORY_URL = `http://127.0.0.1:${PORT}` } = tidy(process.env);
+  if (!/^https?:$/.test(URL.parse(FACTORY_URL)?.protocol ?? ""))
+    throw new Error("FACTORY_URL must be an http or https URL, such as https://foreman.example.com.");
+  return FACTORY_URL.replace(/\/+$/, "");
+}
+
+/** Calls a route under /api/v1. Anything but a 2xx with JSON throws, with the server's own message if it gave one. */
+export async function api<Reply>(route: string, body?: unknown, method = body ? "POST" : "GET"): Promise<Reply> {
+  const url = factoryUrl();
+  const token = tidy(process.env).FACTORY_API_TOKEN;
+  if (!token) throw new Error(`FACTORY_API_TOKEN is required. Set it to the value that Foreman at ${url} has.`);
+  const response = await fetch(`${url}/api/v1${route}`, {
+    method,
+    headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+    body: body === undefined ? undefined : JSON.stringify(body),
+    signal: AbortSignal.timeout(REQUEST_MS),
+  }).catch((error) => {
+    const cause = error.cause?.code ?? error.cause?.message ?? error.message;
+    throw new Error(`Foreman does not answer at ${url} (${cause}). Start it, or set FACTORY_URL.`);
+  });
+  const reply = await response.json().catch(() => null);
+  if (response.ok && reply) return reply;
+  throw new Error(reply?.error?.message ?? `${url} answered ${response.status}, and not as Foreman does.`);
+}

@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import type { Examined } from "@/lib/doctor";
+import { api } from "./client";
+import { EXIT, jsonOption, print, table } from "./output";
+
+type Item = Omit<Examined, "durationMs">;
+
+export function doctor(program: Command): void {
+  program
+    .command("doctor")
+    .description("check that Foreman can start on this machine with these settings")
+    .option("--live", "have the running install at FACTORY_URL try each service that it uses")
+    .addOption(jsonOption())
+    .action(async (options: { live?: boolean; json?: boolean }) => {
+      const items = options.live ? (await api<{ items: Item[] }>("/doctor")).items : await examineMachine();
+      const ok = items.every(({ status }) => status !== "fail");
+      print({ ok, items }, options, () => describe(items));
+      if (!ok) process.exitCode = EXIT.failed;
+    });
+}
+
+async function examineMachine(): Promise<Item[]> {
+  const [{ perform }, { machineChecks }] = await Promise.all([
+    import("@/lib/doctor/perform"),
+    import("@/lib/doctor/machine"),
+  ]);
+  return Promise.all(machineChecks().map(perform));
+}
+
+function describe(items: Item[]): string {
+  const groups = [...Map.groupBy(items, ({ group }) => group)].map(
+    ([group, own]) => `${group}\n${table(own.map(({ status, title, detail }) => ["", status, title, detail]))}`,
+  );
+  const failed = items.filter(({ status }) => status === "fail").length;
+  return [...groups, failed ? `${failed} of ${items.length} checks failed.` : "No check failed."].join("\n\n");
+}

@@ -1,0 +1,31 @@
+import { Command, CommanderError } from "commander";
+import { explain } from "@/lib/errors";
+import { loadSettingsFile } from "@/lib/settings/file";
+import manifest from "@/package.json";
+import { backup } from "./backup";
+import { doctor } from "./doctor";
+import { migrate } from "./migrate";
+import { EXIT } from "./output";
+import { restore } from "./restore";
+
+/** A file each. One that needs more than the API imports that in its action, so that the others start quickly. */
+const COMMANDS: ((program: Command) => void)[] = [doctor, backup, restore, migrate];
+
+const program = new Command("foreman").description(manifest.description).version(manifest.version).exitOverride();
+// The launcher does these two itself.
+program.command("start").description("start Foreman, building it first if need be");
+program.command("build").description("build Foreman without starting it");
+for (const register of COMMANDS) register(program);
+
+try {
+  loadSettingsFile();
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && EXIT.usage;
+  else {
+    console.error(explain(error));
+    process.exitCode = EXIT.failed;
+  }
+}
+// A pipe takes its output in its own time, and a sandbox's proxy or a pool would keep the process alive.
+process.stdout.write("", () => process.exit());

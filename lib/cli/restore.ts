@@ -1,0 +1,18 @@
+import type { Command } from "commander";
+import { userPath } from "@/lib/settings/file";
+import { jsonOption, print } from "./output";
+
+export function restore(program: Command): void {
+  program
+    .command("restore")
+    .description("load a backup into an install that has never started")
+    .argument("<file>")
+    .addOption(jsonOption())
+    .action(async (written: string, options) => {
+      const { restoreFrom } = await import("@/lib/backup/load");
+      const file = userPath(written);
+      print({ file, ...(await restoreFrom(file)) }, options, ({ rows, files }) => {
+        return `Restored ${rows} rows and ${files} stored files from ${file}.`;
+      });
+    });
+}

@@ -1,0 +1,56 @@
+import { and, eq, inArray, lt, ne, notInArray, sql } from "drizzle-orm";
+import { db, fromNow, transaction } from "@/db";
+import { artifacts, deliveries, LIVE_STATUSES, pullRequests, runs } from "@/db/schema";
+import { type Candidate, candidateKey, diffKey } from "@/lib/courier/candidate";
+import { stagesOf } from "@/lib/runs/stages";
+import { backends } from "@/lib/settings/backends";
+import { env } from "@/lib/settings/environment";
+import { storage } from "@/lib/storage";
+import { checkpointsOf } from "@/lib/workspace/checkpoint";
+
+const DAY_MS = 24 * 60 * 60_000;
+const RUNS_AT_A_TIME = 100;
+
+/** Receipts, documents and the record of what was acted on are kept for good, so nothing old starts again. */
+export async function forgetOldRecords(): Promise<void> {
+  if (backends(env()).database === "postgres") await forgetWorkflows();
+  const { FACTORY_RETENTION_DAYS: days } = env();
+  if (!days) return;
+  const cutoff = fromNow(-days * DAY_MS);
+  await db()
+    .delete(deliveries)
+    .where(and(lt(deliveries.receivedAt, cutoff), ne(deliveries.outcome, "pending")));
+
+  // An open pull request still needs the runs that made it and have tended it.
+  const open = db().select({ id: pullRequests.runId }).from(pullRequests).where(eq(pullRequests.state, "open"));
+  const isSpent = and(
+    lt(runs.endedAt, cutoff),
+    notInArray(runs.status, [...LIVE_STATUSES]),
+    notInArray(runs.id, open),
+    notInArray(sql`coalesce(${runs.parentId}, '')`, open),
+  );
+  const spent = await db().select({ id: runs.id }).from(runs).where(isSpent).limit(RUNS_AT_A_TIME);
+  // Files first: after a crash between the two, the row still names them.
+  for (const { id } of spent) await forgetFiles(id);
+  const ids = spent.map(({ id }) => id);
+  await db().delete(runs).where(inArray(runs.id, ids));
+}
+
+async function forgetFiles(runId: string): Promise<void> {
+  const commits = (await stagesOf(runId)).flatMap(
+    ({ state }) => (state.candidate as Candidate | undefined)?.commit ?? [],
+  );
+  const saved = await db().select({ id: artifacts.id }).from(artifacts).where(eq(artifacts.runId, runId));
+  const keys = [...commits.map(candidateKey), ...commits.map(diffKey), ...saved.map(({ id }) => `artifacts/${id}`)];
+  for (const key of [checkpointsOf(runId), ...keys]) await storage().delete(key);
+}
+
+/** The Postgres world keeps every workflow. They hold only tickets, which are worthless once used. */
+function forgetWorkflows(): Promise<void> {
+  const old = sql`select id from workflow.workflow_runs where updated_at < now() - interval '7 days'`;
+  return transaction(async () => {
+    await db().execute(sql`delete from workflow.workflow_events where run_id in (${old})`);
+    await db().execute(sql`delete from workflow.workflow_steps where run_id in (${old})`);
+    await db().execute(sql`delete from workflow.workflow_runs where id in (${old})`);
+  });
+}

@@ -1,0 +1,37 @@
+import { eq } from "drizzle-orm";
+import { start } from "workflow/api";
+import { db } from "@/db";
+import { runs } from "@/db/schema";
+import { decideDueDeliveries } from "@/lib/intake/deliveries";
+import { sweepDueRepositories } from "@/lib/intake/sweep";
+import { announceNews } from "@/lib/notify";
+import { admitRuns } from "@/lib/runs/queue";
+import { driveRun } from "@/lib/runs/workflow";
+import { runOfSandbox, sandboxes } from "@/lib/sandbox";
+import { forgetOldRecords } from "./retention";
+
+/**
+ * Everything that Foreman does unasked. Each chore reads its work from the database, so none is lost with a process,
+ * and any may run on several nodes at once. A server repeats each at its own pace; Vercel's clock does them in order.
+ */
+export const CHORES: { name: string; everyMs: number; work(): Promise<unknown> }[] = [
+  { name: "sweep", everyMs: 1000, work: sweepDueRepositories },
+  { name: "deliveries", everyMs: 1000, work: decideDueDeliveries },
+  { name: "queue", everyMs: 1000, work: startAdmittedRuns },
+  { name: "notifications", everyMs: 2000, work: announceNews },
+  { name: "sandboxes", everyMs: 5 * 60_000, work: removeStraySandboxes },
+  { name: "retention", everyMs: 10 * 60_000, work: forgetOldRecords },
+];
+
+async function startAdmittedRuns(): Promise<void> {
+  await Promise.all((await admitRuns()).map((ticket) => start(driveRun, [ticket])));
+}
+
+async function removeStraySandboxes(): Promise<void> {
+  // Listed first: a sandbox made after the query would look like a stray.
+  const names = await sandboxes().list();
+  const working = await db().select({ id: runs.id }).from(runs).where(eq(runs.status, "running"));
+  for (const name of names) {
+    if (!working.some(({ id }) => id === runOfSandbox(name))) await sandboxes().delete(name);
+  }
+}
