@@ -134,9 +134,7 @@ export async function startFactory({ repos = { [REPO]: {} }, env = {}, settings 
     /** What became of the latest webhook of this kind, such as "issues.labeled", whose payload `matches`. */
     async outcomeOf(name, matches = () => true) {
       const sent = await until(() =>
-        hub.deliveries.findLast(
-          ({ event, action, body }) => `${event}.${action}` === name && matches(JSON.parse(body)),
-        ),
+        hub.deliveries.findLast(({ event, payload }) => `${event}.${payload.action}` === name && matches(payload)),
       );
       return factory.decided(sent.id);
     },
