@@ -36,7 +36,9 @@ export function GithubSignIn() {
           <div className="grid gap-3 sm:grid-cols-2">
             <Field label="Client ID">{(control) => <Input {...control} name="clientId" required />}</Field>
             <Field label="Client secret">
-              {(control) => <Input {...control} name="clientSecret" type="password" required />}
+              {(control) => (
+                <Input {...control} name="clientSecret" className="[-webkit-text-security:disc]" required />
+              )}
             </Field>
           </div>
           <Button type="submit" variant="primary" disabled={isPending}>

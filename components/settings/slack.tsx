@@ -42,7 +42,7 @@ export function Slack() {
                   <Input
                     {...control}
                     name="url"
-                    type="password"
+                    className="[-webkit-text-security:disc]"
                     required
                     placeholder="https://hooks.slack.com/services/…"
                   />

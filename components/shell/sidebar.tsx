@@ -53,11 +53,9 @@ function AccountMenu() {
   const trigger = (
     <button type="button" aria-label={`Account: ${name}`} className={`${ROW} mt-auto`}>
       <span
-        aria-hidden
-        className="-ml-0.5 grid size-5 shrink-0 place-items-center rounded-full bg-ink text-[11px] text-panel"
-      >
-        {name[0]?.toUpperCase()}
-      </span>
+        data-initial={name[0]?.toUpperCase()}
+        className="-ml-0.5 grid size-5 shrink-0 place-items-center rounded-full bg-ink text-[11px] text-panel before:content-[attr(data-initial)]"
+      />
       <span className="mr-auto truncate font-medium text-ink">{name}</span>
       <ChevronsUpDown className="size-3.5" />
     </button>

@@ -68,6 +68,7 @@ export function SignIn({ methods, next, problem, isSignedIn }: Props) {
             )}
             {methods.password && (
               <form method="post" onSubmit={withPassword} className="space-y-3">
+                <input hidden readOnly name="username" autoComplete="username" value="admin" />
                 <Field label="Admin password">
                   {(control) => (
                     <Input

@@ -1,0 +1,43 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { afterAll, beforeAll, test } from "vitest";
+import { SAMPLE_ISSUES } from "@/lib/practice/sample/issues";
+import { freePort, spawnApp } from "../support/app";
+import { button, expect, inspect, withBrowser } from "./support/browser";
+
+const openPage = withBrowser();
+let folder;
+let app;
+
+beforeAll(async () => {
+  folder = await mkdtemp(path.join(tmpdir(), "foreman-dashboard-"));
+  app = await spawnApp({ PORT: String(await freePort()), FACTORY_DATA_DIR: folder }).ready();
+});
+
+afterAll(async () => {
+  await app?.end();
+  await rm(folder, { recursive: true, force: true });
+});
+
+async function followLink() {
+  const link = /Sign in: (\S+)/.exec(app.output)[1];
+  const page = await openPage(new URL(link).origin);
+  await page.goto(link);
+  return page;
+}
+
+test("the launcher's link opens the dashboard, where a person files an issue and reads a pull request", async () => {
+  const page = await followLink();
+  await expect(page.getByText("Demo model.")).toBeVisible();
+  await page.goto("/settings?tab=practice");
+  await inspect(page, "practice");
+  await button(page, `File: ${SAMPLE_ISSUES.unclear.title}`).click();
+  await expect(page.getByRole("link", { name: SAMPLE_ISSUES.unclear.title })).toContainText("Waiting");
+
+  await button(page, "Clear").click();
+  await page.getByRole("link", { name: SAMPLE_ISSUES.bug.title }).click();
+  await button(page, "Read the pull request").click({ timeout: 90_000 });
+  await expect(page.getByRole("article")).toContainText(/Draft.*Closes #1/s);
+  await inspect(page, "practice-pull");
+});
