@@ -27,6 +27,7 @@ export function useDraft<Name extends "settings" | "policy", Document>(name: Nam
   }
 
   async function store() {
+    setIssues([]);
     const latest = await api<Versioned<Name, Document>>(`/${name}`);
     const overwritten = clashing(latest[name], edits);
     const seen = (edit: Edit) => ({ ...edit, was: valueAt(latest[name], edit.path) });

@@ -86,6 +86,9 @@ function Table({ tools, draft }: { tools: Tool[]; draft: Draft<Policy> }) {
                 <tr key={tool.name} className="border-t *:px-3 *:py-1">
                   <th scope="row" className="font-mono font-normal text-xs">
                     {tool.name}
+                    {tool.name === "github__mergePullRequest" && !draft.value.allowMerge && (
+                      <span className="ml-2 font-sans text-muted">Off, under Safeguards</span>
+                    )}
                   </th>
                   {TRUST_CLASSES.map((trust) => (
                     <td key={trust}>

@@ -26,6 +26,13 @@ export function Palette({ onClose }: { onClose(): void }) {
     words.every((word) => `${group} ${label}`.toLowerCase().includes(word)),
   );
 
+  // Runs arrive after the keystroke, which is too late for the list to select one by itself.
+  const [selected, setSelected] = useState("");
+  const values = [
+    ...commands.map(({ group, label }) => `${group} ${label}`),
+    ...(runs?.items.map(({ id }) => id) ?? []),
+  ];
+
   // A command runs once the dialog has let go of the focus, since it may want to move it.
   const chosen = useRef<() => unknown>(null);
   function choose(run: () => unknown) {
@@ -39,7 +46,14 @@ export function Palette({ onClose }: { onClose(): void }) {
         <Dialog.Overlay className={OVERLAY} />
         <Dialog.Content aria-describedby={undefined} className={CENTRED} onCloseAutoFocus={() => chosen.current?.()}>
           <Dialog.Title className="sr-only">Command palette</Dialog.Title>
-          <Cmdk label="Search runs and commands" shouldFilter={false} loop vimBindings={false}>
+          <Cmdk
+            label="Search runs and commands"
+            value={values.includes(selected) ? selected : values[0]}
+            onValueChange={setSelected}
+            shouldFilter={false}
+            loop
+            vimBindings={false}
+          >
             <div className="flex items-center gap-2.5 border-b px-4">
               <Search className="text-muted" />
               <Cmdk.Input

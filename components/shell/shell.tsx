@@ -70,7 +70,9 @@ export function Shell({ me: first, children }: { me: Me; children: ReactNode }) 
         </Dialog.Root>
         {open === "palette" && <Palette onClose={close} />}
         <Toaster
-          position="top-center"
+          position="bottom-center"
+          offset={72}
+          mobileOffset={{ bottom: 72 }}
           toastOptions={{ unstyled: true, classNames: { toast: TOAST, error: "text-red" } }}
         />
       </SWRConfig>

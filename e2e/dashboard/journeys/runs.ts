@@ -4,22 +4,20 @@ import { REPO } from "../../support/factory";
 import { bash, call, changed, classified, FIX, NEW_TEST, never, PUSH, turn } from "../../support/stations";
 import { button, expect, inspect, openTab, region } from "../support/browser";
 
-const MARKUP =
-  '<img src="/x" onerror="console.error(1)"> ![pixel](http://127.0.0.1:9/pixel.png) [go](javascript:alert(1))';
-
 export function runs(team) {
   test("a run appears in the list, streams, survives a dropped connection and shows its evidence", async () => {
     const page = await team.as("admin", "/", { refusals: ["net::ERR"] });
     await expect(page.getByText("No runs yet")).toBeVisible();
+    const markup = `<img src="/x" onerror="console.error(1)"> ![pixel](${team.factory.hub.url}/pixel.png) [go](javascript:alert(1))`;
     const pause = Promise.withResolvers();
     const implementer = [
-      { text: `Reproducing it first. ${MARKUP}`, ...turn(bash("echo before-the-drop")) },
+      { text: `Reproducing it first. ${markup}`, ...turn(bash("echo before-the-drop")) },
       () => pause.promise.then(() => turn(bash("echo during-the-drop"), FIX, NEW_TEST, PUSH)),
       changed(),
     ];
     const issue = await team.factory.label({
       title: "sum([]) throws <b>TypeError</b>",
-      body: MARKUP,
+      body: markup,
       script: { implementer },
     });
     await page.getByRole("link", { name: issue.title }).click();
@@ -111,16 +109,11 @@ export function runs(team) {
   });
 
   test("a run of 2,000 events opens folded, and unfolds on request", async () => {
-    const step = (number) => call("todo", { items: [{ text: `Step ${number}` }] });
-    const turns = Array.from({ length: 10 }, (_, at) =>
-      turn(...Array.from({ length: 200 }, (_, index) => step(at * 200 + index))),
-    );
-    const issue = await team.factory.label({ title: "A long job", script: { implementer: [...turns, never] } });
-    const run = await until(async () => {
-      const [{ id } = {}] = await issue.runs();
-      return issue.requests("implementer").length > turns.length && team.factory.api(`/runs/${id}`);
-    });
-    expect(run.lastEvent).toBeGreaterThan(2000);
+    const steps = Array.from({ length: 2000 }, (_, index) => call("todo", { items: [{ text: `Step ${index}` }] }));
+    const script = { implementer: [turn(...steps), never], other: never };
+    const issue = await team.factory.label({ title: "A long job", script });
+    const run = await until(async () => (await issue.runs())[0]);
+    await until(async () => (await team.factory.api(`/runs/${run.id}`)).lastEvent > 2000);
     const page = await team.as("admin", `/runs/${run.id}`);
     await expect(button(page, /^todo/)).toHaveCount(25);
     await inspect(page, "run-long");

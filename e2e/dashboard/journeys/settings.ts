@@ -82,7 +82,7 @@ export function settings(team) {
     await expect.poll(async () => (await asking.runs())[0]?.reason).toContain("paused");
     await button(page, "Resume everything").click();
     await factory.label({ script: { classifier: () => turn(call("submit", {})) } });
-    await (await factory.label()).draft();
+    await (await factory.label({ repo: VAULT })).draft();
     const headings = () =>
       heard
         .slice(1)

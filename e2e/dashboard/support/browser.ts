@@ -62,7 +62,9 @@ export async function inspect(page, name) {
   const folder = process.env.SCREENSHOTS;
   const turn = inspections++ % 2 ? "dark" : "light";
   for (const colorScheme of folder ? ["light", "dark"] : [turn]) {
-    const save = (size) => folder && page.screenshot({ path: path.join(folder, `${name}-${size}-${colorScheme}.png`) });
+    const save = (size) =>
+      folder &&
+      page.screenshot({ animations: "disabled", path: path.join(folder, `${name}-${size}-${colorScheme}.png`) });
     await page.emulateMedia({ colorScheme });
     const { violations } = await new AxeBuilder({ page })
       .setLegacyMode()
