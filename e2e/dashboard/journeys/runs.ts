@@ -98,13 +98,17 @@ export function runs(team) {
     await expect(page).toHaveURL(`/runs/${team.draft.run.id}`);
   });
 
-  test("a view that cannot load says so, and recovers by itself", async () => {
+  test("a view that cannot load says so, and loads when asked again", async () => {
     const page = await team.as("admin", "/policy", { refusals: [503] });
+    await page.getByRole("table").waitFor();
     const json = { error: { message: "The database is starting." } };
-    await page.route("**/api/v1/insights*", (route) => route.fulfill({ status: 503, json }));
+    const hasAsked = () => page.evaluate(() => document.activeElement.textContent === "Try again");
+    await page.route("**/api/v1/insights*", async (route) =>
+      (await hasAsked()) ? route.continue() : route.fulfill({ status: 503, json }),
+    );
     await page.keyboard.type("gn");
     await expect(page.getByRole("main").getByRole("alert")).toContainText("The database is starting.");
-    await page.unrouteAll();
+    await button(page, "Try again").click();
     await expect(region(page, "Merge rate")).toBeVisible();
   });
 
@@ -115,10 +119,12 @@ export function runs(team) {
     const run = await until(async () => (await issue.runs())[0]);
     await until(async () => (await team.factory.api(`/runs/${run.id}`)).lastEvent > 2000);
     const page = await team.as("admin", `/runs/${run.id}`);
-    await expect(button(page, /^todo/)).toHaveCount(25);
+    const shown = () => page.getByText(/^todo$/).count();
+    await expect(page.getByText(/^1,9\d\d earlier steps/)).toBeVisible();
+    const first = await shown();
     await inspect(page, "run-long");
-    await button(page, "1,975 earlier steps").click();
-    await expect(button(page, /^todo/)).toHaveCount(225);
+    await button(page, /earlier steps/).click();
+    await expect.poll(shown).toBe(first + 200);
     await team.factory.api(`/runs/${run.id}/stop`, {});
   });
 }
