@@ -52,6 +52,8 @@ export function MeasureCard({ measure, insights }: { measure: Measure; insights:
             fillOpacity={0.75}
             radius={[2, 2, 0, 0]}
             maxBarSize={24}
+            // A stub tells a zero from a day with nothing to measure.
+            minPointSize={(_, index) => (insights.series[index]?.[key] === 0 ? 2 : 0)}
             isAnimationActive={false}
           />
         </BarChart>

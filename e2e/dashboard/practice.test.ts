@@ -41,3 +41,17 @@ test("the launcher's link opens the dashboard, where a person files an issue and
   await expect(page.getByRole("article")).toContainText(/Draft.*Closes #1/s);
   await inspect(page, "practice-pull");
 });
+
+test("once it is deployed with no way to sign in, nobody gets in", async () => {
+  const { origin, port } = new URL(/Sign in: (\S+)/.exec(app.output)[1]);
+  await app.end();
+  app = await spawnApp({ PORT: port, FACTORY_DATA_DIR: folder, FACTORY_URL: origin }).ready();
+  expect(app.output).not.toContain("token=");
+  const page = await openPage(origin);
+  await page.goto("/api/auth/link?token=");
+  await expect(page.getByText("nobody gets in")).toBeVisible();
+  await page.request.post("/api/auth/password", { headers: { origin }, data: { password: "" } });
+  for (const headers of [{}, { authorization: "Bearer" }, { authorization: "Bearer undefined" }]) {
+    expect((await page.request.get("/api/v1/runs", { headers })).status()).toBe(401);
+  }
+});

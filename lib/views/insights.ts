@@ -87,7 +87,7 @@ function measure({ pulls, spent }: Pick<Records, "pulls" | "spent">) {
     untouchedShare: ratio(counted.filter(({ humanCommits }) => humanCommits === 0).length, counted.length),
     provenShare: ratio(pulls.filter(({ verdict }) => verdict === "proven").length, pulls.length),
     timeToDraftMs: median(pulls.map(({ at, askedAt }) => at.getTime() - askedAt.getTime())),
-    costPerMergedUsd: ratio(costUsd, merged.length),
+    costPerMergedUsd: costUsd > 0 ? ratio(costUsd, merged.length) : null,
   };
 }
 

@@ -114,17 +114,16 @@ export function runs(team) {
 
   test("a run of 2,000 events opens folded, and unfolds on request", async () => {
     const steps = Array.from({ length: 2000 }, (_, index) => call("todo", { items: [{ text: `Step ${index}` }] }));
-    const script = { implementer: [turn(...steps), never], other: never };
-    const issue = await team.factory.label({ title: "A long job", script });
-    const run = await until(async () => (await issue.runs())[0]);
-    await until(async () => (await team.factory.api(`/runs/${run.id}`)).lastEvent > 2000);
+    const issue = await team.factory.label({ title: "A long job", script: { implementer: [turn(...steps)] } });
+    // The script has no second turn, which ends the run.
+    const run = await issue.reaches("failed");
+    expect(run.lastEvent).toBeGreaterThan(2000);
     const page = await team.as("admin", `/runs/${run.id}`);
     const shown = () => page.getByText(/^todo$/).count();
-    await expect(page.getByText(/^1,9\d\d earlier steps/)).toBeVisible();
+    await expect(page.getByText(/1,9\d\d earlier steps/)).toBeVisible();
     const first = await shown();
     await inspect(page, "run-long");
     await button(page, /earlier steps/).click();
     await expect.poll(shown).toBe(first + 200);
-    await team.factory.api(`/runs/${run.id}/stop`, {});
   });
 }

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { addEdit, applyEdits, clashing } from "./edits";
+
+const saved = { paused: false, repos: { "acme/widgets.js": { reviewers: ["ana"], runBudgetUsd: 5 } } };
+const budget = ["repos", "acme/widgets.js", "runBudgetUsd"];
+const withBudget = (usd) => applyEdits(saved, addEdit(saved, [], budget, usd));
+
+test("an edit is laid over someone else's change to another field", () => {
+  const [theirs, edits] = [{ ...saved, paused: true }, addEdit(saved, [], budget, 8)];
+  expect(clashing(theirs, edits)).toEqual([]);
+  expect(applyEdits(theirs, edits)).toEqual({
+    paused: true,
+    repos: { "acme/widgets.js": { reviewers: ["ana"], runBudgetUsd: 8 } },
+  });
+});
+
+test("two values for one field clash, even if the other arrived while this one was being typed", () => {
+  const begun = addEdit(saved, [], budget, 1);
+  expect(clashing(withBudget(7), addEdit(withBudget(7), begun, budget, 12))).toHaveLength(1);
+  expect(clashing(withBudget(1), begun)).toEqual([]);
+});
+
+test("typing the saved value again leaves no edit", () => {
+  expect(addEdit(saved, addEdit(saved, [], budget, undefined), budget, 5)).toEqual([]);
+});
