@@ -1,4 +1,4 @@
-import { index, json, pgTable, text } from "drizzle-orm/pg-core";
+import { index, integer, json, pgTable, text } from "drizzle-orm/pg-core";
 import { createdAt, moment, position, prose, record } from "./columns";
 import type { Trust } from "./vocabulary";
 
@@ -16,6 +16,10 @@ export const CALL_STATUSES = [
   "expired",
 ] as const;
 export type CallStatus = (typeof CALL_STATUSES)[number];
+
+export const WAITING_STATUSES = ["pending", "held"] as const satisfies CallStatus[];
+
+export type Preview = { kind: "markdown" | "diff"; text: string };
 
 /** Every write that met the gate. The row is the intent before the write and its receipt afterwards. */
 export const calls = pgTable(
@@ -37,6 +41,17 @@ export const calls = pgTable(
     status: text().$type<CallStatus>().notNull(),
     reason: prose(),
     result: record<unknown>(),
+    /** What it does, in words for the person who is asked to approve it. */
+    summary: prose(),
+    preview: record<Preview>(),
+    /** What an approval covers besides the arguments, by name, as it stood when the call was made. */
+    covers: record<Record<string, string>>(),
+    /** Shared by calls that ask for the same thing, so that only one of them waits. */
+    twin: text(),
+    /** The only person who is shown its arguments. */
+    privateTo: text(),
+    /** The round of its session run in which the model heard what was decided. */
+    toldInRound: integer(),
     decidedBy: text(),
     decidedAt: moment(),
     createdAt: createdAt(),

@@ -6,3 +6,6 @@ export * from "./intake";
 export * from "./pulls";
 export * from "./runs";
 export * from "./vocabulary";
+export * from "./connections";
+export * from "./memory";
+export * from "./sessions";

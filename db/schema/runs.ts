@@ -25,6 +25,8 @@ export const runs = pgTable(
     principal: text().notNull(),
     trust: text().$type<Trust>().notNull(),
     thread: record<Thread>().notNull(),
+    /** The thread as one word, which the runs and the conversation on it share. */
+    threadKey: text(),
     /** What the run has to itself while it is live, such as `issue:12` or `pull:13`. */
     subject: text(),
     parentId: text(),
@@ -49,6 +51,8 @@ export const runs = pgTable(
     leaseExpiresAt: moment(),
     recoveries: integer().notNull().default(0),
     stopRequest: prose(),
+    /** Another run that was stopped with it tells the requester. */
+    stopsQuietly: boolean().notNull().default(false),
     /** Something that it may be about to wait for has already arrived. */
     nudged: boolean().notNull().default(false),
     lastEvent: integer().notNull().default(0),
@@ -67,6 +71,7 @@ export const runs = pgTable(
     index().on(table.status, table.position),
     index().on(table.repo, table.subject),
     index().on(table.parentId),
+    index().on(table.threadKey, table.position),
   ],
 );
 
@@ -115,11 +120,13 @@ export const transcriptEntries = pgTable(
   "transcript_entries",
   {
     ...ofRun(),
+    /** A stage's id, or a session's, whose transcript many stages write in turn. */
+    transcriptId: text().notNull(),
     stageId: text().notNull(),
     seq: integer().notNull(),
     entry: json().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.stageId, table.seq] }), index().on(table.runId)],
+  (table) => [primaryKey({ columns: [table.transcriptId, table.seq] }), index().on(table.runId)],
 );
 
 /** What a run's page shows, already masked. `seq` has no gaps, so a reader can catch up exactly. */
@@ -146,7 +153,10 @@ export const holds = pgTable(
     key: text().notNull(),
     prompt: prose().notNull(),
     status: text().$type<"open" | "released" | "rejected">().notNull().default("open"),
+    /** Answers that the asker offers. */
+    options: record<string[]>().notNull().default([]),
     answer: prose(),
+    heldBy: text(),
     decidedBy: text(),
     decidedAt: moment(),
     createdAt: createdAt(),

@@ -14,14 +14,19 @@ export const RUN_STATUSES = [
 export type RunStatus = (typeof RUN_STATUSES)[number];
 export const LIVE_STATUSES = ["queued", "running", "parked", "waiting"] as const satisfies RunStatus[];
 
-/** `line` takes a work item to a draft. `ci_fix`, `revision` and `conflict` follow up on that draft. */
-export type RunKind = "line" | "ci_fix" | "revision" | "conflict" | "summary";
+/** `line` takes a work item to a draft. `ci_fix`, `revision` and `conflict` follow up on that draft. A `session` run answers one message. */
+export type RunKind = "line" | "ci_fix" | "revision" | "conflict" | "summary" | "session";
 
-export const RUN_SOURCES = ["label", "ci", "review", "pull_request", "api"] as const;
+export const RUN_SOURCES = ["label", "ci", "review", "pull_request", "api", "mention", "linear", "chat"] as const;
 export type RunSource = (typeof RUN_SOURCES)[number];
 
 /** Where a run's requester reads its progress. */
-export type Thread = { kind: "github"; number: number } | { kind: "none" };
+export type Thread =
+  /** `reviewThread` is set when the requester spoke in an inline comment, and is answered there. */
+  | { kind: "github"; number: number; reviewThread?: number }
+  | { kind: "linear"; sessionId: string; issueId?: string }
+  | { kind: "chat"; owner: string; id: string }
+  | { kind: "none" };
 
 /** The request as it stood at the trigger, with hidden markup already removed. */
 export interface WorkItem {
@@ -36,7 +41,7 @@ export interface WorkItem {
   baseBranch?: string;
   /** The pull request that a follow-up or a summary is about. */
   pullRequest?: number;
-  /** For a follow-up: what the person asked for, in their words. */
+  /** For a follow-up or a session: what the person asked for, in their words. */
   request?: string;
   /** For a CI fix: the commit whose checks were red. */
   redCommit?: string;

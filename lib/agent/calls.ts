@@ -16,20 +16,22 @@ export interface CallResult {
   call: ToolCallPart;
   output: string;
   isError: boolean;
+  isPrivate?: boolean;
   durationMs: number;
 }
 
 /** Whatever goes wrong with a call becomes its result, so that the model can put it right. */
 export async function runCall(tools: Tool[], call: ToolCallPart, context: ToolContext): Promise<CallResult> {
   const startedAt = Date.now();
+  const tool = tools.find(({ name }) => name === call.toolName);
   const result = (output: string, isError: boolean) => ({
     call,
     // Masked before it is cut, since half of a secret matches no pattern.
     output: bothEnds(mask(output), LIMITS.toolOutputChars + 1000).toWellFormed() || "(no output)",
     isError,
+    isPrivate: tool?.isPrivate,
     durationMs: Date.now() - startedAt,
   });
-  const tool = tools.find(({ name }) => name === call.toolName);
   if (!tool)
     return result(
       `There is no tool called ${call.toolName}. You have: ${tools.map(({ name }) => name).join(", ")}.`,

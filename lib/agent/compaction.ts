@@ -35,7 +35,7 @@ export async function compact(
   const older = messages.slice(1, messages.length - keep);
   if (!older.some(({ role }) => role === "assistant")) return false;
 
-  let entry: Entry = { kind: "prune", keep };
+  let entry: Extract<Entry, { keep: number }> = { kind: "prune", keep };
   if (estimateTokens(compacted(messages, entry)) > roomTokens * 0.6) {
     const content = bothEnds(JSON.stringify(older.map(({ role, content }) => [role, content])), roomTokens * 2);
     const { message } = await takeTurn(context, stage, {

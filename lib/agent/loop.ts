@@ -18,7 +18,9 @@ export interface Agent {
   instructions: string;
   tools: Tool[];
   webSearch?: boolean;
-  /** The first message. It is asked for once, and stored. */
+  /** Set to go on with a conversation that earlier stages began. */
+  conversation?: { id: string; hasNewSpeaker: boolean };
+  /** The stage's first message. It is asked for once, and stored. */
   brief(): Promise<string>;
   /** Runs after each turn's calls. What it returns is stored with their results, and an `output` ends the loop. */
   settle?(results: CallResult[]): Promise<Partial<Pick<Stage, "state" | "output">>>;
@@ -34,11 +36,8 @@ const SHRINKS = 3;
  * state that they left, so it can be entered again at any point. Returns the text of the last turn.
  */
 export async function runAgent(context: RunContext, stage: Stage, agent: Agent): Promise<string> {
-  const transcript = await Transcript.of(stage);
-  if (transcript.messages.length === 0) {
-    const brief = await agent.brief();
-    await fenced(context, () => transcript.say(brief));
-  }
+  const transcript = await Transcript.of(stage, agent.conversation?.id);
+  if (!transcript.isBriefed) await brief(context, agent, transcript);
 
   // After a crash a turn's calls are made again. A command that a person stopped is not: it may be why they did.
   const wasStopped = !context.handedOver && (context.run.resumedAt ?? 0) > stage.startedAt;
@@ -62,6 +61,8 @@ export async function runAgent(context: RunContext, stage: Stage, agent: Agent):
       if (!reminder) return textOf(last);
       await fenced(context, () => transcript.say(reminder));
     }
+    // In a conversation, a model that has used its tools may have nothing to add.
+    if (agent.conversation && idleTurns > 0 && transcript.turns > 0) return "";
     if (idleTurns++ >= SILENT_TURNS) throw new StageFailure(`It gave no usable reply in ${SILENT_TURNS} turns.`);
     if (transcript.turns >= LIMITS.stationTurns)
       throw new StageFailure(`It did not finish in ${LIMITS.stationTurns} turns.`);
@@ -72,11 +73,27 @@ export async function runAgent(context: RunContext, stage: Stage, agent: Agent):
   return "";
 }
 
+async function brief(context: RunContext, agent: Agent, transcript: Transcript): Promise<void> {
+  const text = await agent.brief();
+  const abandoned = transcript.unansweredCalls().map(interrupted);
+  const privateTools = agent.tools.filter(({ isPrivate }) => isPrivate).map(({ name }) => name);
+  const holdsPrivate = transcript.messages.flatMap(callsIn).some(({ toolName }) => privateTools.includes(toolName));
+  await fenced(context, async () => {
+    if (abandoned.length > 0) await transcript.append({ kind: "message", message: toResultMessage(abandoned) });
+    if (holdsPrivate && agent.conversation?.hasNewSpeaker) await transcript.append({ kind: "forget", tools: privateTools });
+    await transcript.say(text);
+  });
+}
+
 async function speak(context: RunContext, stage: Stage, agent: Agent, transcript: Transcript): Promise<void> {
   const startedAt = Date.now();
   const { message, costUsd, tokens } = await turnThatFits(context, stage, agent, transcript);
   if (!message) return;
-  const calls = callsIn(message).map(({ toolCallId: id, toolName: name, input }) => ({ id, name, input }));
+  const calls = callsIn(message).map(({ toolCallId: id, toolName: name, input }) => ({
+    id,
+    name,
+    input: agent.tools.find((tool) => tool.name === name)?.isPrivate ? {} : input,
+  }));
   await fenced(context, async () => {
     await transcript.append({ kind: "message", message });
     await updateStage(stage, { draft: null, activeMs: stage.activeMs + Date.now() - startedAt });
@@ -127,13 +144,14 @@ export function storeResults(
   return fenced(context, async () => {
     await transcript.append({ kind: "message", message: toResultMessage(results) });
     await updateStage(stage, { draft: null, ...changes });
-    for (const { call, ...result } of results) {
+    for (const { call, isPrivate, ...result } of results) {
       await emit(context.run, {
         type: "result",
         stageId: stage.id,
         callId: call.toolCallId,
         name: call.toolName,
         ...result,
+        ...(isPrivate && { output: "(private)" }),
       });
     }
   });

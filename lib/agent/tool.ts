@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 
 export interface ToolContext {
   /** Aborts when the run is stopped or passes its deadline. */
@@ -12,9 +12,28 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
+  /** Shown to the model in place of `input`'s own, for a tool whose contract came as JSON Schema. */
+  jsonSchema?: Record<string, unknown>;
+  /** Its input and output are for one person, so the run's page shows neither. */
+  isPrivate?: boolean;
   run(input: Input, context: ToolContext): Promise<string>;
 }
 
 export function defineTool<Input>(tool: Tool<Input>): Tool {
   return tool as Tool;
+}
+
+export function schemaOf({ input, jsonSchema }: Pick<Tool, "input" | "jsonSchema">): Record<string, unknown> {
+  const { $schema, ...schema } =
+    jsonSchema ??
+    z.toJSONSchema(input, {
+      target: "draft-7",
+      io: "input",
+      // Zod spells out the range of a safe integer, which tells a model nothing and is sent with every turn.
+      override({ jsonSchema: node }) {
+        if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;
+        if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;
+      },
+    });
+  return schema;
 }

@@ -7,35 +7,42 @@ import { type Stage, transcriptEntries } from "@/db/schema";
 export type Entry =
   | { kind: "message"; message: ModelMessage }
   | { kind: "prune"; keep: number }
-  | { kind: "summary"; keep: number; text: string };
+  | { kind: "summary"; keep: number; text: string }
+  /** Someone else is about to speak, and must not be told what these tools said or were given. */
+  | { kind: "forget"; tools: string[] };
 
 const PRUNED_CHARS = 400;
 
 export class Transcript {
   /** What the model is sent: the messages with each compaction applied. */
   messages: ModelMessage[] = [];
-  /** Every model turn, those that were compacted away included. */
+  /** This stage's model turns, those that were compacted away included. */
   turns = 0;
-  private length = 0;
+  /** False until this stage has written, and again if another stage has written since. */
+  isBriefed = false;
+  private nextSeq = 0;
 
-  private constructor(private readonly stage: Stage) {}
+  private constructor(
+    private readonly stage: Stage,
+    private readonly id: string,
+  ) {}
 
-  static async of(stage: Stage): Promise<Transcript> {
-    const transcript = new Transcript(stage);
+  static async of(stage: Stage, id = stage.id): Promise<Transcript> {
+    const transcript = new Transcript(stage, id);
     const rows = await db()
-      .select({ entry: transcriptEntries.entry })
+      .select()
       .from(transcriptEntries)
-      .where(eq(transcriptEntries.stageId, stage.id))
+      .where(eq(transcriptEntries.transcriptId, id))
       .orderBy(asc(transcriptEntries.seq));
-    for (const { entry } of rows) transcript.apply(entry as Entry);
+    for (const { entry, seq, stageId } of rows) transcript.apply(entry as Entry, seq, stageId);
     return transcript;
   }
 
   /** Call it inside `fenced`. */
   async append(entry: Entry): Promise<void> {
     const { id: stageId, runId, repo } = this.stage;
-    await db().insert(transcriptEntries).values({ runId, repo, stageId, seq: this.length, entry });
-    this.apply(entry);
+    await db().insert(transcriptEntries).values({ runId, repo, transcriptId: this.id, stageId, seq: this.nextSeq, entry });
+    this.apply(entry, this.nextSeq, stageId);
   }
 
   say(content: string): Promise<void> {
@@ -48,18 +55,25 @@ export class Transcript {
     return last ? callsIn(last) : [];
   }
 
-  private apply(entry: Entry): void {
-    this.length++;
-    if (entry.kind !== "message") {
-      this.messages = compacted(this.messages, entry);
-      return;
+  private apply(entry: Entry, seq: number, stageId: string): void {
+    this.nextSeq = seq + 1;
+    this.isBriefed = stageId === this.stage.id;
+    // Retention removes a session's oldest runs, and what is left must still open with a person's message.
+    if (this.messages.length === 0 && (entry.kind !== "message" || entry.message.role !== "user")) return;
+    if (entry.kind === "forget") this.messages = forgetting(this.messages, entry.tools);
+    else if (entry.kind !== "message") this.messages = compacted(this.messages, entry);
+    else {
+      this.messages.push(entry.message);
+      if (entry.message.role === "assistant" && this.isBriefed) this.turns++;
     }
-    this.messages.push(entry.message);
-    if (entry.message.role === "assistant") this.turns++;
   }
 }
 
-export function compacted(messages: ModelMessage[], entry: Exclude<Entry, { kind: "message" }>): ModelMessage[] {
+const forgetting = (messages: ModelMessage[], tools: string[]) =>
+  pruneMessages({ messages, reasoning: "all", toolCalls: [{ type: "all", tools }] });
+
+export function compacted(messages: ModelMessage[], entry: Extract<Entry, { keep: number }>): ModelMessage[] {
+  if (entry.keep >= messages.length) return messages;
   const older = messages.slice(1, messages.length - entry.keep);
   const shortened: ModelMessage[] =
     entry.kind === "summary"

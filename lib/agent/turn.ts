@@ -1,6 +1,5 @@
 import { APICallError, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
 import { sql } from "drizzle-orm";
-import { z } from "zod";
 import { db } from "@/db";
 import { runs, type Stage, spend } from "@/db/schema";
 import { explain } from "@/lib/errors";
@@ -12,7 +11,7 @@ import { updateStage } from "@/lib/runs/stages";
 import { mask } from "@/lib/text/mask";
 import type { Model } from "./models";
 import { costOf } from "./prices";
-import type { Tool } from "./tool";
+import { schemaOf, type Tool } from "./tool";
 
 const TURN_MS = 20 * 60_000;
 const DRAFT_EVERY_MS = 250;
@@ -123,10 +122,7 @@ async function stream(context: RunContext, stage: Stage, { model, instructions, 
 /** Descriptions only. The loop checks and runs each call itself, after the turn is stored. */
 function describe(tools: Tool[]): ToolSet {
   return Object.fromEntries(
-    tools.map(({ name, description, input }) => {
-      const { $schema, ...schema } = z.toJSONSchema(input, { target: "draft-7", io: "input" });
-      return [name, { description, inputSchema: jsonSchema(schema as Parameters<typeof jsonSchema>[0]) }];
-    }),
+    tools.map((tool) => [tool.name, { description: tool.description, inputSchema: jsonSchema(schemaOf(tool)) }]),
   );
 }
 

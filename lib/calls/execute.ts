@@ -3,6 +3,7 @@ import { db, now } from "@/db";
 import { type Call, calls } from "@/db/schema";
 import { explain } from "@/lib/errors";
 import { retrying } from "@/lib/retry";
+import { Interrupt } from "@/lib/runs/context";
 import type { Effect } from "./effect";
 
 class OutcomeUnseen extends Error {}
@@ -33,10 +34,14 @@ export async function execute<Args, Result>(
 
   const receipt = await retrying(attempt, { attempts: 5, delayFor }).then(
     (result) => ({ status: "succeeded" as const, result, reason: null }),
-    (error) => ({
-      status: error instanceof OutcomeUnseen ? ("unknown" as const) : ("failed" as const),
-      reason: explain(error),
-    }),
+    (error) => {
+      // Its run is unwinding. The call stays `running`, and is finished when the run continues.
+      if (error instanceof Interrupt) throw error;
+      return {
+        status: error instanceof OutcomeUnseen ? ("unknown" as const) : ("failed" as const),
+        reason: explain(error),
+      };
+    },
   );
   const [stored] = await db()
     .update(calls)

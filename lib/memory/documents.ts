@@ -3,7 +3,7 @@ import { db, exclusively } from "@/db";
 import { documents } from "@/db/schema";
 import { Refusal } from "@/lib/errors";
 
-type DocumentKey = Pick<typeof documents.$inferSelect, "kind" | "scope">;
+export type DocumentKey = Pick<typeof documents.$inferSelect, "kind" | "scope">;
 
 export function documentVersions({ kind, scope }: DocumentKey, limit: number) {
   return db()
@@ -20,21 +20,24 @@ export async function readDocument(key: DocumentKey): Promise<{ version: number;
   return { version: latest?.version ?? 0, value: latest?.content.value };
 }
 
+export async function requireVersion(key: DocumentKey, replaces: number): Promise<void> {
+  const { version } = await readDocument(key);
+  if (version === replaces) return;
+  const message = `This replaces version ${replaces}, but the ${key.kind} document is at version ${version}. Read it again and merge your change.`;
+  throw new Refusal("conflict", message, { version });
+}
+
 /** Returns the new version, or refuses when someone else wrote after the version that `replaces` names. */
 export function writeDocument(
   key: DocumentKey,
-  { value, replaces, author, runId }: { value: unknown; replaces: number; author: string; runId?: string },
+  { value, replaces, author, runId }: { value: unknown; replaces: number; author: string; runId?: string | null },
 ): Promise<number> {
   return exclusively(`document:${key.kind}:${key.scope}`, async () => {
-    const { version } = await readDocument(key);
-    if (version !== replaces) {
-      const message = `This replaces version ${replaces}, but the ${key.kind} document is at version ${version}. Read it again and merge your change.`;
-      throw new Refusal("conflict", message, { version });
-    }
+    await requireVersion(key, replaces);
     await db()
       .insert(documents)
-      .values({ ...key, version: version + 1, content: { value }, author, runId });
-    return version + 1;
+      .values({ ...key, version: replaces + 1, content: { value }, author, runId });
+    return replaces + 1;
   });
 }
 

@@ -17,6 +17,8 @@ export interface Circumstances {
   askBeforeWriting?: boolean;
   /** For a tool that the table cannot list, such as a connection's. */
   policy?: PolicyName;
+  /** Why the tool's own contract wants a person to approve this call. */
+  needsApproval?: string;
 }
 
 export interface Request extends Circumstances {
@@ -102,6 +104,7 @@ function byArguments(policy: Policy, request: Request, args: Args): Decision {
 
 function bySession(policy: Policy, request: Request): Decision {
   const name = TOOL_POLICIES.get(request.tool) ?? request.policy;
+  if (request.needsApproval) return { kind: "park", reason: request.needsApproval };
   const writesMemory = MEMORY_WRITES.includes(request.tool);
   if (!writesMemory && (name === "none" || name === "line")) return { kind: "run" };
   if (request.askBeforeWriting) return { kind: "park", reason: "This chat asks before writing." };

@@ -53,6 +53,8 @@ const TOOLS_BY_POLICY: Partial<Record<PolicyName, string[]>> = {
     "line__editComment",
     "line__replyToReview",
     "line__notify",
+    "line__linearActivity",
+    "line__linearSession",
   ],
   work: ["start_line", "steer_line", "stop_line", "consult_station"],
   ship: github("updatePullRequest", "mergePullRequest"),

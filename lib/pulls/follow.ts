@@ -2,7 +2,7 @@ import type { PullRequest, WorkItem } from "@/db/schema";
 import { createRun, findRun, type NewRun, pullSubject } from "@/lib/runs/create";
 import { PRIORITIES } from "@/lib/runs/queue";
 
-type Request = Pick<NewRun, "kind" | "source" | "principal" | "trust"> &
+type Request = Pick<NewRun, "id" | "kind" | "source" | "principal" | "trust"> &
   Pick<WorkItem, "request" | "redCommit" | "reviewComments">;
 
 /** Queues more work on one of the factory's pull requests. Null when a run is already at work on it. */

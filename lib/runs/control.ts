@@ -1,6 +1,7 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import { db, now, transaction } from "@/db";
-import { directions, holds, type Run, runs, type WorkItem } from "@/db/schema";
+import { calls, directions, holds, type Run, runs, WAITING_STATUSES, type WorkItem } from "@/db/schema";
+import { announce } from "@/lib/calls/gate";
 import { Refusal } from "@/lib/errors";
 import { stripHidden } from "@/lib/text/hidden";
 import { mask } from "@/lib/text/mask";
@@ -41,6 +42,15 @@ async function decideHolds(run: Run, status: "released" | "rejected", by: string
   await db().update(holds).set({ status, answer, decidedBy: by, decidedAt: now }).where(isOpenHoldOf(run.id));
 }
 
+async function withdrawCalls(runId: string, by: string): Promise<void> {
+  const withdrawn = await db()
+    .update(calls)
+    .set({ status: "rejected", reason: "Its run was stopped.", decidedBy: by, decidedAt: now })
+    .where(and(eq(calls.runId, runId), inArray(calls.status, [...WAITING_STATUSES, "approved"])))
+    .returning();
+  for (const call of withdrawn) await announce(call);
+}
+
 /** For when something that a run waited on has happened, such as a call's approval. */
 export function wakeRun(id: string): Promise<void> {
   return withRun(id, async (run) => {
@@ -49,15 +59,22 @@ export function wakeRun(id: string): Promise<void> {
 }
 
 /** The run's own worker ends it, so that its commands are killed and its requester is told. Its work is kept. */
-export function stopRun(id: string, by: string, reason = `Stopped by ${nameOf(by)}.`): Promise<void> {
+export function stopRun(
+  id: string,
+  by: string,
+  reason = `Stopped by ${nameOf(by)}.`,
+  { quietly = false } = {},
+): Promise<void> {
   return withRun(id, async (run) => {
     if (run.status === "stopped") return;
     if (!isLive(run)) throw new Refusal("conflict", `This run has already ended: it is ${run.status}.`);
     await db()
       .update(runs)
-      .set({ stopRequest: mask(reason) })
+      .set({ stopRequest: mask(reason), stopsQuietly: quietly })
       .where(eq(runs.id, id));
     await decideHolds(run, "rejected", by, mask(reason));
+    // The line's own writes are asked for again when it resumes. What a model asked for is withdrawn.
+    if (run.kind === "session") await withdrawCalls(id, by);
     await requeue(run);
   });
 }
@@ -74,9 +91,6 @@ export function resumeRun(id: string, by: string, { from }: { from?: string } = 
       const names = [...new Set(current.map(({ name }) => name))].join(", ");
       if (!first) throw new Refusal("invalid", `This run has no stage called ${from}. It has: ${names || "none"}.`);
       await supersedeFrom(id, first);
-      await db()
-        .delete(holds)
-        .where(and(eq(holds.runId, id), eq(holds.kind, "plan")));
       await db().delete(holds).where(isOpenHoldOf(id));
     }
     await decideHolds(run, "released", by);
@@ -91,6 +105,13 @@ export function answerRun(id: string, by: string, work: WorkItem): Promise<void>
     if (!answered) throw new Refusal("conflict", "This run has no open question.");
     await db().update(runs).set({ work, title: work.title }).where(eq(runs.id, id));
     await requeue(run);
+  });
+}
+
+/** A conversation's next message answers its open question, so the run that asked can end. */
+export function closeQuestion(id: string, by: string, answer: string): Promise<void> {
+  return withRun(id, async (run) => {
+    if (await releaseQuestion(run, by, answer)) await requeue(run);
   });
 }
 
@@ -118,4 +139,5 @@ export function steerRun(id: string, by: string, message: string): Promise<void>
 }
 
 /** A principal is `<where they signed in>:<name>`. */
-export const nameOf = (principal: string) => principal.replace(/^\w+:/, "");
+export const nameOf = (principal: string) =>
+  principal.startsWith("linear:") ? "a Linear user" : principal.replace(/^\w+:/, "");

@@ -1,7 +1,8 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, desc, eq, inArray } from "drizzle-orm";
 import { db, transaction } from "@/db";
-import { LIVE_STATUSES, type Run, runs } from "@/db/schema";
+import { LIVE_STATUSES, type Run, runs, type Thread } from "@/db/schema";
 import { newId } from "@/lib/ids";
+import { keyOf } from "@/lib/threads/key";
 import { emit } from "./events";
 import { wake } from "./wake";
 
@@ -19,14 +20,17 @@ export type NewRun = Pick<
   | "priority"
   | "branch"
   | "pullRequestUrl"
->;
+> & {
+  /** Given by a caller that may ask twice for one run. */
+  id?: string;
+};
 
-/** Queues a run. Returns null when its subject already has a live one. */
+/** Queues a run. Returns null when its id is taken, or its subject already has a live one. */
 export async function createRun(values: NewRun): Promise<Run | null> {
   const run = await transaction(async () => {
     const [created] = await db()
       .insert(runs)
-      .values({ ...values, id: newId("run"), title: values.work.title })
+      .values({ ...values, id: values.id ?? newId("run"), title: values.work.title, threadKey: keyOf(values.thread) })
       .onConflictDoNothing()
       .returning();
     if (created) await emit(created, { type: "status", status: "queued", reason: null });
@@ -42,6 +46,25 @@ export async function liveRunOf(repo: string, subject: string): Promise<Run | un
     .from(runs)
     .where(and(eq(runs.repo, repo), eq(runs.subject, subject), inArray(runs.status, LIVE_STATUSES)));
   return run;
+}
+
+/** Oldest first. */
+export function liveRunsOn(repo: string, thread: Thread): Promise<Run[]> {
+  return db()
+    .select()
+    .from(runs)
+    .where(and(eq(runs.threadKey, keyOf(thread) ?? ""), eq(runs.repo, repo), inArray(runs.status, LIVE_STATUSES)))
+    .orderBy(runs.position);
+}
+
+/** Newest first. */
+export function recentRunsOn(repo: string, thread: Thread, limit: number): Promise<Run[]> {
+  return db()
+    .select()
+    .from(runs)
+    .where(and(eq(runs.threadKey, keyOf(thread) ?? ""), eq(runs.repo, repo)))
+    .orderBy(desc(runs.position))
+    .limit(limit);
 }
 
 export async function findRun(id: string): Promise<Run | undefined> {

@@ -8,7 +8,7 @@ import { fenced, Interrupt, type Outcome, type RunContext } from "./context";
 /** Returns the hold once a person has released it. Until then the run ends here with `outcome`. */
 export async function waitForPerson(
   context: RunContext,
-  { kind, key = "", prompt }: Pick<Hold, "kind" | "prompt"> & { key?: string },
+  { kind, key = "", prompt, options = [] }: Pick<Hold, "kind" | "prompt"> & Partial<Pick<Hold, "key" | "options">>,
   outcome: Outcome,
 ): Promise<Hold> {
   const { id: runId, repo } = context.run;
@@ -18,8 +18,8 @@ export async function waitForPerson(
     // A hold that was rejected opens again when its run is resumed.
     await db()
       .insert(holds)
-      .values({ id: newId("hold"), runId, repo, kind, key, prompt: mask(prompt) })
-      .onConflictDoUpdate({ target: [holds.runId, holds.kind, holds.key], set: { status: "open" } });
+      .values({ id: newId("hold"), runId, repo, kind, key, prompt: mask(prompt), options: options.map(mask) })
+      .onConflictDoUpdate({ target: [holds.runId, holds.kind, holds.key], set: { status: "open", answer: null, decidedBy: null, decidedAt: null } });
     return null;
   });
   if (!hold) throw new Interrupt(outcome);

@@ -1,6 +1,7 @@
 import type { RunKind } from "@/db/schema";
 import { followUp } from "@/lib/line/follow-up";
 import { line } from "@/lib/line/line";
+import { converse } from "@/lib/orchestrator/converse";
 import { summarise } from "@/lib/pulls/summary";
 import type { Outcome, RunContext } from "./context";
 
@@ -11,4 +12,5 @@ export const PROCEDURES: Record<RunKind, (context: RunContext) => Promise<Outcom
   revision: followUp,
   conflict: followUp,
   summary: summarise,
+  session: converse,
 };

@@ -18,8 +18,8 @@ export interface Ticket {
   lease: string;
 }
 
-const { id, repo, kind, status, priority, position, reason, stopRequest } = runs;
-const PLACE = { id, repo, kind, status, priority, position, reason, stopRequest };
+const { id, repo, kind, status, priority, position, reason, stopRequest, threadKey } = runs;
+const PLACE = { id, repo, kind, status, priority, position, reason, stopRequest, threadKey };
 type Place = Pick<Run, keyof typeof PLACE>;
 
 const livePlaces = () =>
@@ -68,6 +68,9 @@ export async function takePlace(context: RunContext, level: (typeof PRIORITIES)[
   if (wait) throw new Interrupt({ status: "queued", reason: wait, priority });
 }
 
+/** Each lane has its own places, so that a full line still answers people and learns what is urgent. */
+const laneOf = ({ kind, priority }: Place) => (kind === "session" ? "talk" : priority === null ? "triage" : "work");
+
 /** Walks the queue in order, and gives each run in it a reason to wait, or null. */
 async function reasonsToWait(live: Place[]): Promise<Map<Place, string | null>> {
   const reasons = new Map<Place, string | null>();
@@ -86,8 +89,10 @@ async function reasonsToWait(live: Place[]): Promise<Map<Place, string | null>> 
     if (!env().FACTORY_REPO.includes(run.repo)) return `${run.repo} is no longer in FACTORY_REPO.`;
     if (install.paused) return "An operator has paused Foreman.";
     if (spent.all >= install.dayBudgetUsd) return dayIsSpent(install);
-    // Triage and other light work has a lane of its own, so that a full line still learns what is urgent.
-    const lane = active.filter((other) => (other.priority === null) === (run.priority === null));
+    const lane = active.filter((other) => laneOf(other) === laneOf(run));
+    if (run.kind === "session" && lane.some((other) => other.repo === run.repo && other.threadKey === run.threadKey)) {
+      return "An earlier message on this thread is being answered.";
+    }
     if (run.kind === "line" && run.priority !== null) {
       const limit = resolveSettings(stored, run.repo).unreviewedDrafts;
       const coming = lane.filter((other) => other.repo === run.repo && other.kind === "line").length;

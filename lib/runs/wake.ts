@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { singleton } from "@/lib/singleton";
 
-export type Chore = "deliveries" | "queue";
+export type Chore = "deliveries" | "queue" | "calls";
 
 const bell = () => singleton("wake", () => new EventEmitter<Record<Chore, []>>());
 

@@ -6,6 +6,8 @@ import { env } from "@/lib/settings/environment";
 import { rememberSecret } from "@/lib/text/mask";
 
 export interface Secrets {
+  /** `connection:<name>` for the app's token, and `connection:<name>:<person>` for a person's own. */
+  [name: `connection:${string}`]: { token: string };
   slack: { url: string };
   "github-client": { clientId: string; clientSecret: string };
   "github-app": {

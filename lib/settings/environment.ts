@@ -92,6 +92,11 @@ const schema = z.object({
   GITHUB_API_URL: url.optional(),
   GITHUB_SERVER_URL: url.default("https://github.com"),
 
+  LINEAR_API_TOKEN: optional,
+  LINEAR_WEBHOOK_SECRET: optional,
+  LINEAR_API_URL: url.default("https://api.linear.app/graphql"),
+  LINEAR_MCP_URL: url.default("https://mcp.linear.app/mcp"),
+
   FACTORY_SECRET: z.string("is required").min(16, "must have 16 characters or more; try `openssl rand -hex 32`"),
   FACTORY_API_TOKEN: optional,
   FACTORY_ADMIN_PASSWORD: optional,
@@ -132,7 +137,7 @@ export function parseEnvironment(variables: Variables): Environment {
   const given = Object.fromEntries(Object.entries(tidy(variables)).filter(([, value]) => value));
   const parsed = schema.safeParse({ ...(given.VERCEL && defaultsOnVercel(given)), ...given });
   const problems = parsed.success
-    ? [...credentialProblems(parsed.data), ...signInProblems(parsed.data), ...backendProblems(parsed.data)]
+    ? [credentialProblems, linearProblems, signInProblems, backendProblems].flatMap((find) => find(parsed.data))
     : parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
   if (!parsed.success || problems.length > 0) throw new Error(problems.join("\n"));
   return parsed.data;
@@ -145,6 +150,12 @@ const defaultsOnVercel = ({ VERCEL_PROJECT_PRODUCTION_URL: domain }: Variables) 
   // A Hobby function has 300 s, and a model's turn that begins in the last moment of a step must still fit.
   FACTORY_STEP_SECONDS: "60",
 });
+
+function linearProblems({ LINEAR_API_TOKEN, LINEAR_WEBHOOK_SECRET }: Environment): string[] {
+  if (LINEAR_API_TOKEN && !LINEAR_WEBHOOK_SECRET) return ["LINEAR_WEBHOOK_SECRET is required with LINEAR_API_TOKEN."];
+  if (LINEAR_WEBHOOK_SECRET && !LINEAR_API_TOKEN) return ["LINEAR_API_TOKEN is required with LINEAR_WEBHOOK_SECRET."];
+  return [];
+}
 
 function credentialProblems(settings: Environment): string[] {
   const { GITHUB_TOKEN, GITHUB_APP_ID, GITHUB_APP_PRIVATE_KEY, GITHUB_CONNECTOR, VERCEL } = settings;

@@ -23,6 +23,8 @@ const repoSettings = z.strictObject({
   checkTimeoutSeconds: count.max(LIMITS.checkMs / 1000).default(LIMITS.checkMs / 1000),
   /** Globs, in addition to the workflow files. */
   protectedPaths: z.array(z.string().trim().min(1)).default([]),
+  /** The keys or ids of the Linear teams whose issues are about this repository. */
+  linearTeams: z.array(z.string().trim().min(1).max(100)).max(100).default([]),
   summaries: z.boolean().default(true),
   planApproval: z.enum(["never", "always", "small", "medium", "large"]).default("never"),
   unreviewedDrafts: count.default(10),

@@ -1,0 +1,25 @@
+import { json, pgTable, text } from "drizzle-orm/pg-core";
+import { createdAt, prose, record } from "./columns";
+
+/** MCP servers that an operator added. Their tokens are among the secrets. */
+export const connections = pgTable("connections", {
+  name: text().primaryKey(),
+  config: record<unknown>().notNull(),
+  savedBy: text().notNull(),
+  savedAt: createdAt(),
+});
+
+export interface RemoteTool {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+  readOnlyHint: boolean;
+}
+
+/** What each server last said that it offers. `json` keeps a schema's order, on which prompt caches depend. */
+export const connectionListings = pgTable("connection_listings", {
+  name: text().primaryKey(),
+  tools: json().$type<RemoteTool[]>().notNull().default([]),
+  error: prose(),
+  checkedAt: createdAt(),
+});

@@ -1,0 +1,27 @@
+import type { Call } from "@/db/schema";
+import { defineTool, type Tool } from "@/lib/agent/tool";
+import { isWaiting } from "@/lib/calls/gate";
+import type { Actor, CatalogTool } from "./tool";
+import { callTool, type Occasion } from "./use";
+
+/** A catalog tool as a model sees it. `occasion` is asked at each call, since an earlier call can change it. */
+export function offer(tool: CatalogTool, actor: Actor, occasion?: () => Promise<Omit<Occasion, "key">>): Tool {
+  const { name, description, input, jsonSchema, isPrivate } = tool;
+  return defineTool({
+    ...{ name, description, input, jsonSchema, isPrivate },
+    async run(args, { callId }) {
+      const use = await callTool(tool, args, actor, { ...(await occasion?.()), key: callId });
+      return "read" in use ? present(use.read) : resultOf(use.call);
+    },
+  });
+}
+
+export const present = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value ?? "Done."));
+
+function resultOf(call: Call): string {
+  if (call.status === "succeeded") return present(call.result);
+  if (isWaiting(call)) {
+    return `pending: ${call.id} has not run, and waits for a person's approval. ${call.reason} They are being asked, and you will be told the outcome. Do not call it again.`;
+  }
+  throw new Error(`${call.status}: ${call.reason}`);
+}

@@ -1,0 +1,80 @@
+import type { Call } from "@/db/schema";
+import { schemaOf } from "@/lib/agent/tool";
+import type { Effect } from "@/lib/calls/effect";
+import { type Caller, type Card, callWithKey, decideFor, passGate } from "@/lib/calls/gate";
+import { fingerprint } from "@/lib/ids";
+import { personOf } from "@/lib/memory/people";
+import type { Circumstances } from "@/lib/policy/decide";
+import { updateRun } from "@/lib/runs/context";
+import { maskDeep } from "@/lib/text/mask";
+import type { Actor, CatalogTool } from "./tool";
+
+export const CONTRACT = "the tool's contract";
+
+/** A read that the policy lets run leaves no receipt. Anything else is a call. */
+export type Use = { call: Call } | { read: unknown };
+
+export interface Occasion {
+  /** Asking again with the same key is the same call. */
+  key: string;
+  /** Within one scope, a call that is already waiting is not asked for twice. */
+  scope?: string;
+  circumstances?: Partial<Circumstances>;
+}
+
+/** Takes a call with valid input through the gate. */
+export async function callTool(tool: CatalogTool, input: unknown, actor: Actor, occasion: Occasion): Promise<Use> {
+  const caller = callerFor(tool, actor, occasion.circumstances);
+  const { kind: decision } = await decideFor(caller, tool.name, input);
+  if (tool.kind === "read" && decision === "run") return { read: await tool.read(input, actor) };
+  const needsCard = decision !== "deny" && !(await callWithKey(actor.repo, occasion.key));
+  const card = needsCard ? await cardFor(tool, input, actor, occasion.scope) : {};
+  const privateTo = tool.isPrivate ? await personOf(actor.principal) : null;
+  return { call: await passGate(caller, effectOf(tool, actor), input, occasion.key, { ...card, privateTo }) };
+}
+
+export function callerFor(tool: CatalogTool, actor: Actor, circumstances?: Partial<Circumstances>): Caller {
+  const { context } = actor;
+  const needsApproval = tool.approval && APPROVAL_REASONS[tool.approval];
+  return {
+    ...actor,
+    circumstances: { policy: tool.policy, needsApproval, ...circumstances },
+    fence: context && (() => updateRun(context)),
+  };
+}
+
+const APPROVAL_REASONS = {
+  always: "Every call to this tool needs approval.",
+  session: "This tool needs approval once in each conversation.",
+};
+
+async function cardFor(tool: CatalogTool, input: unknown, actor: Actor, scope = ""): Promise<Card> {
+  const explanation = tool.kind === "write" ? await tool.explain(input, actor) : { summary: `Read with ${tool.name}` };
+  const covers = await coversOf(tool, input, actor);
+  const twin = fingerprint(actor.repo, scope, actor.principal, tool.name, input, covers);
+  return { ...maskDeep(explanation), covers, twin };
+}
+
+export async function coversOf(tool: CatalogTool, input: unknown, actor: Actor): Promise<Record<string, string>> {
+  const own = tool.kind === "write" ? await tool.covers?.(input, actor) : {};
+  return { [CONTRACT]: fingerprint(tool.kind, schemaOf(tool)), ...own };
+}
+
+export function effectOf(tool: CatalogTool, actor: Actor): Effect<unknown, unknown> {
+  if (tool.kind === "read") return { tool: tool.name, find: "repeatable", perform: (input) => tool.read(input, actor) };
+  const { name, find, delayFor } = tool;
+  return { tool: name, find, delayFor, perform: (input, call) => tool.perform(input, call, actor) };
+}
+
+const UNATTENDED_CALL_MS = 10 * 60_000;
+
+/** An actor outside any run's work, such as the one who made a stored call. */
+export function actorOf(who: Pick<Call, "repo" | "runId" | "principal" | "trust">): Actor {
+  const { repo, runId, principal, trust } = who;
+  return { repo, runId, principal, trust, signal: AbortSignal.timeout(UNATTENDED_CALL_MS) };
+}
+
+export function actorIn(context: NonNullable<Actor["context"]>): Actor {
+  const { id: runId, repo, principal, trust } = context.run;
+  return { repo, runId, principal, trust, signal: context.signal, context };
+}

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { defineRead } from "@/lib/catalog/tool";
+import { noteOutsideText } from "@/lib/orchestrator/outside-text";
+import { checksOn, explainFailures, isRed } from "../ci";
+import { page, ref } from "./inputs";
+
+const CHECKS_PAGE = 100;
+const LOG_CHARS = 20_000;
+
+const listCheckRuns = defineRead({
+  name: "github__listCheckRuns",
+  description: "The state of each CI check on a branch or commit.",
+  input: z.object({ ref, page }),
+  async read({ ref, page = 1 }, { repo }) {
+    const checks = (await checksOn(repo, ref)).map(({ name, state }) => ({ name, state }));
+    const nextPage = checks.length > page * CHECKS_PAGE ? page + 1 : undefined;
+    return { items: checks.slice((page - 1) * CHECKS_PAGE, page * CHECKS_PAGE), nextPage };
+  },
+});
+
+const getCiFailureContext = defineRead({
+  name: "github__getCiFailureContext",
+  description: "Why CI is red on a branch or commit, from the job logs.",
+  input: z.object({ ref }),
+  async read({ ref }, actor) {
+    const red = (await checksOn(actor.repo, ref)).filter(isRed);
+    if (red.length === 0) return "No check has failed.";
+    await noteOutsideText(actor);
+    return explainFailures(actor.repo, red, LOG_CHARS);
+  },
+});
+
+export const CHECK_READS = [listCheckRuns, getCiFailureContext];

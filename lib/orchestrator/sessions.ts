@@ -1,0 +1,48 @@
+import { and, eq } from "drizzle-orm";
+import { db, now, transaction } from "@/db";
+import { type Run, runs, type Session, sessions } from "@/db/schema";
+import { newId } from "@/lib/ids";
+import { closeQuestion } from "@/lib/runs/control";
+import { createRun, liveRunsOn, type NewRun } from "@/lib/runs/create";
+import { keyOf } from "@/lib/threads/key";
+
+export type Message = Pick<NewRun, "id" | "repo" | "source" | "principal" | "trust" | "thread" | "work">;
+
+/** Queues the orchestrator's answer to a message, with its author's trust. Null if that message was seen before. */
+export function startTurn(message: Message, { askBeforeWriting }: { askBeforeWriting?: boolean } = {}) {
+  const { repo, thread, principal, work } = message;
+  return transaction(async (): Promise<Run | null> => {
+    const owner = thread.kind === "chat" ? thread.owner : null;
+    await db()
+      .insert(sessions)
+      .values({ id: newId("session"), repo, threadKey: keyOf(thread) ?? "", title: work.title, owner, askBeforeWriting })
+      .onConflictDoUpdate({ target: [sessions.threadKey, sessions.repo], set: { updatedAt: now, askBeforeWriting } });
+    const earlier = (await liveRunsOn(repo, thread)).filter(({ kind }) => kind === "session");
+    const run = await createRun({ ...message, kind: "session" });
+    if (run) for (const { id } of earlier) await closeQuestion(id, principal, work.request ?? "");
+    return run;
+  });
+}
+
+export async function sessionOf({ repo, threadKey }: Pick<Run, "repo" | "threadKey">): Promise<Session> {
+  const [session] = await db()
+    .select()
+    .from(sessions)
+    .where(and(eq(sessions.threadKey, threadKey ?? ""), eq(sessions.repo, repo)));
+  if (!session) throw new Error("Its conversation is no longer stored.");
+  return session;
+}
+
+/** The conversation that a run is part of, if it is a session run. */
+export async function sessionOfRun(runId: string | null): Promise<Session | undefined> {
+  const [row] = await db()
+    .select({ session: sessions })
+    .from(runs)
+    .innerJoin(sessions, and(eq(sessions.threadKey, runs.threadKey), eq(sessions.repo, runs.repo)))
+    .where(and(eq(runs.id, runId ?? ""), eq(runs.kind, "session")));
+  return row?.session;
+}
+
+export async function updateSession({ id }: Session, changes: Partial<Session>): Promise<void> {
+  await db().update(sessions).set(changes).where(eq(sessions.id, id));
+}

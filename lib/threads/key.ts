@@ -1,0 +1,15 @@
+import type { Thread } from "@/db/schema";
+
+/** What every run on a thread, and its conversation, have in common. */
+export function keyOf(thread: Thread): string | null {
+  switch (thread.kind) {
+    case "github":
+      return `github:${thread.number}`;
+    case "linear":
+      return `linear:${thread.sessionId}`;
+    case "chat":
+      return `chat:${thread.owner}:${thread.id}`;
+    case "none":
+      return null;
+  }
+}
