@@ -15,7 +15,7 @@ const config: NextConfig = {
   outputFileTracingIncludes: { "/**": ["./stations/**/*.md", "./lib/**/*.md"] },
   serverExternalPackages: [
     "@anthropic-ai/sandbox-runtime",
-    "@electric-sql/pglite",
+    "@electric-sql/pglite", "@linear/sdk",
     "@neondatabase/serverless",
     "@vercel/blob",
     "@vercel/otel",

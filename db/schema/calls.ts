@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { index, integer, json, pgTable, text } from "drizzle-orm/pg-core";
 import { createdAt, moment, position, prose, record } from "./columns";
 import type { Trust } from "./vocabulary";
@@ -58,7 +59,7 @@ export const calls = pgTable(
     startedAt: moment(),
     endedAt: moment(),
   },
-  (table) => [index().on(table.position), index().on(table.runId), index().on(table.status)],
+  (table) => [index().on(table.position), index().on(table.runId), index().on(table.status), index().on(table.decidedAt).where(sql`${table.decidedAt} is not null`)],
 );
 
 export type Call = typeof calls.$inferSelect;

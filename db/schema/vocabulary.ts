@@ -43,6 +43,8 @@ export interface WorkItem {
   pullRequest?: number;
   /** For a follow-up or a session: what the person asked for, in their words. */
   request?: string;
+  /** For a session: the name of whoever said it. */
+  requester?: string;
   /** For a CI fix: the commit whose checks were red. */
   redCommit?: string;
   /** For a revision: the inline comments that are each owed a reply. */

@@ -1,5 +1,5 @@
-import { type Column, inArray, type SQL } from "drizzle-orm";
-import type { Run, Trust } from "@/db/schema";
+import { type Column, eq, inArray, ne, or, type SQL } from "drizzle-orm";
+import { type Run, runs, type Trust } from "@/db/schema";
 import { readPolicy } from "@/lib/calls/policy";
 import { Refusal } from "@/lib/errors";
 import type { Permission } from "@/lib/github/permission";
@@ -16,15 +16,29 @@ export function permissionOn(viewer: Viewer, repo: string | null): Permission {
 export const trustOn = (viewer: Viewer, repo: string): Trust =>
   permissionOn(viewer, repo) === "write" ? "trusted" : "untrusted";
 
+/** The viewer as someone who answers what waits in a repository. */
+export function approverOn(viewer: Viewer, repo: string) {
+  const trust = trustOn(viewer, repo);
+  return { principal: viewer.principal, trust, canWrite: async () => trust === "trusted" };
+}
+
 /** The condition that every query for a viewer carries. */
 export function visibleTo(viewer: Viewer, repo: Column): SQL | undefined {
   return viewer.seesAll ? undefined : inArray(repo, Object.keys(viewer.repos));
 }
 
+/** A chat is its owner's. The install's own identities can read it too, as they can read the database. */
+export function notOthersChat(viewer: Viewer): SQL | undefined {
+  return viewer.seesAll ? undefined : or(ne(runs.kind, "session"), ne(runs.source, "chat"), eq(runs.principal, viewer.principal));
+}
+
+export const isOthersChat = (viewer: Viewer, { kind, source, principal }: Run) =>
+  !viewer.seesAll && kind === "session" && source === "chat" && principal !== viewer.principal;
+
 /** A run that the viewer may not see does not exist. */
 export async function visibleRun(viewer: Viewer, id: string): Promise<Run> {
   const run = await findRun(id);
-  if (!run || permissionOn(viewer, run.repo) === "none") throw new Refusal("not_found", `There is no run ${id}.`);
+  if (!run || permissionOn(viewer, run.repo) === "none" || isOthersChat(viewer, run)) throw new Refusal("not_found", `There is no run ${id}.`);
   return run;
 }
 

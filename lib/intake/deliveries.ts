@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, lte, sql } from "drizzle-orm";
+import { and, asc, eq, inArray, lte, type SQL, sql } from "drizzle-orm";
 import { ZodError } from "zod";
 import { db, exclusively, fromNow, now } from "@/db";
 import { type Delivery, deliveries } from "@/db/schema";
@@ -7,6 +7,7 @@ import { wake } from "@/lib/runs/wake";
 import { describeIssues } from "@/lib/settings/fields";
 import { type Disposition, ignored, record } from "./disposition";
 import { decideGithub } from "./github";
+import { decideLinear } from "./linear";
 
 const BATCH = 16;
 const CLAIM_MS = 60_000;
@@ -17,18 +18,30 @@ const ATTEMPTS = 13;
 const DECIDERS: Record<Delivery["source"], (delivery: Delivery) => Promise<Disposition>> = {
   github: decideGithub,
   sweep: decideGithub,
+  linear: decideLinear,
 };
 
-type NewDelivery = Pick<typeof deliveries.$inferInsert, "id" | "source" | "event" | "action" | "repo" | "payload">;
+type NewDelivery = Pick<typeof deliveries.$inferInsert, "id" | "source" | "event" | "action" | "repo" | "payload"> & { dueAt?: SQL };
 
 const AFRESH = { outcome: "pending", reason: null, attempts: 0, dueAt: now, decidedAt: null } as const;
 
-/** Stores a delivery to be decided later. One that is sent again changes nothing, unless it had failed. */
-export async function storeDelivery(delivery: NewDelivery): Promise<void> {
-  await db()
+/** Stores a delivery to be decided later. One that is sent again changes nothing, unless it had failed, and gives false. */
+export async function storeDelivery(delivery: NewDelivery): Promise<boolean> {
+  const stored = await db()
     .insert(deliveries)
     .values(delivery)
-    .onConflictDoUpdate({ target: deliveries.id, set: AFRESH, setWhere: eq(deliveries.outcome, "failed") });
+    .onConflictDoUpdate({ target: deliveries.id, set: AFRESH, setWhere: eq(deliveries.outcome, "failed") })
+    .returning({ id: deliveries.id });
+  wake("deliveries");
+  return stored.length > 0;
+}
+
+/** Ends the wait of a delivery that was stored for later. A claim lasts far longer than such a wait, and is left alone. */
+export async function makeDue(id: string): Promise<void> {
+  await db()
+    .update(deliveries)
+    .set({ dueAt: now })
+    .where(and(eq(deliveries.id, id), lte(deliveries.dueAt, fromNow(CLAIM_MS / 10))));
   wake("deliveries");
 }
 
@@ -76,8 +89,8 @@ function claimDue(): Promise<Delivery[]> {
 }
 
 function threadOf({ repo, payload }: Delivery): string {
-  const { issue, pull_request } = payload as Record<string, { number?: unknown } | undefined>;
-  return `${repo}#${issue?.number ?? pull_request?.number}`;
+  const { issue, pull_request, agentSession } = payload as Record<string, { number?: unknown; id?: unknown } | undefined>;
+  return agentSession ? `linear:${agentSession.id}` : `${repo}#${issue?.number ?? pull_request?.number}`;
 }
 
 async function decide(delivery: Delivery): Promise<void> {

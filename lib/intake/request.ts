@@ -7,7 +7,7 @@ import { findPull } from "@/lib/pulls/store";
 import { nameOf } from "@/lib/runs/control";
 import { createRun, issueSubject, type NewRun, pullSubject } from "@/lib/runs/create";
 
-export interface LineRequest extends Partial<Pick<NewRun, "source" | "thread" | "parentId">> {
+export interface LineRequest extends Partial<Pick<NewRun, "id" | "source" | "thread" | "parentId">> {
   repo: string;
   principal: string;
   trust: Trust;
@@ -18,13 +18,24 @@ export interface LineRequest extends Partial<Pick<NewRun, "source" | "thread" | 
   body?: string;
   /** Where the request can be read, when it is not a GitHub issue. */
   url?: string;
+  /** The thread as it stood when the requester spoke. It is the work, and `body` adds to it. */
+  snapshot?: WorkItem;
 }
 
 /** Starts the line for someone who asked directly: through the API, or in a session. */
 export async function startLine(request: LineRequest): Promise<Run> {
-  const run = await (request.issue ? forIssue(request, request.issue) : create(request, taskOf(request)));
-  if (!run) throw new Refusal("conflict", `#${request.issue} already has a live run. Steer or stop that one.`);
+  const { issue, snapshot, thread } = request;
+  const subject = snapshot && thread?.kind === "linear" ? `linear:${thread.issueId ?? thread.sessionId}` : undefined;
+  const run = await (issue ? forIssue(request, issue) : create(request, snapshot ? withRequest(request, snapshot) : taskOf(request), subject));
+  if (!run) throw new Refusal("conflict", `${issue ? `#${issue}` : "This"} already has a live run. Steer or stop that one.`);
   return run;
+}
+
+function withRequest({ principal, body }: LineRequest, { request, requester, ...work }: WorkItem): WorkItem {
+  const isInThread = !request || work.comments.some((comment) => request.startsWith(comment.body.slice(0, 200)));
+  const added = [...(isInThread ? [] : [request]), readable(body, 20_000)].filter(Boolean);
+  const author = requester ?? nameOf(principal);
+  return { ...work, comments: [...work.comments, ...added.map((text) => ({ author, body: text }))] };
 }
 
 function taskOf({ principal, title, body, url }: LineRequest): WorkItem {
@@ -35,15 +46,15 @@ function taskOf({ principal, title, body, url }: LineRequest): WorkItem {
 }
 
 function create(
-  { repo, principal, trust, parentId, source = "api", thread = { kind: "none" } }: LineRequest,
+  { id, repo, principal, trust, parentId, source = "api", thread = { kind: "none" } }: LineRequest,
   work: WorkItem,
   subject?: string,
 ) {
-  return createRun({ repo, kind: "line", source, principal, trust, thread, parentId, subject, work });
+  return createRun({ id, repo, kind: "line", source, principal, trust, thread, parentId, subject, work });
 }
 
 async function forIssue(request: LineRequest, number: number): Promise<Run | null> {
-  const { repo, principal, body } = request;
+  const { repo } = request;
   const { rest, at } = github(repo);
   const issue = await orNull(rest.issues.get({ ...at, issue_number: number }));
   if (!issue) throw new Refusal("not_found", `${repo} has no issue #${number}.`);
@@ -51,26 +62,26 @@ async function forIssue(request: LineRequest, number: number): Promise<Run | nul
   const onIt = { ...request, thread: request.thread ?? { kind: "github" as const, number } };
   if (issue.pull_request) return forPullRequest(onIt, number);
 
-  const work = await workItemFor(repo, issue, new Date().toISOString());
-  if (body?.trim()) work.comments.push({ author: nameOf(principal), body: readable(body, 20_000) });
-  return create(onIt, work, issueSubject(number));
+  const work = request.snapshot ?? (await workItemFor(repo, issue, new Date().toISOString()));
+  return create(onIt, withRequest(request, work), issueSubject(number));
 }
 
 /** Foreman's own pull request gets another commit. A person's gets a draft against its branch, and is not touched. */
 async function forPullRequest(request: LineRequest, number: number): Promise<Run | null> {
-  const { repo, principal, trust, source = "api", body } = request;
+  const { id, repo, principal, trust, source = "api" } = request;
+  const body = request.body?.trim() || request.snapshot?.request;
   const { rest, at } = github(repo);
   const { data: live } = await rest.pulls.get({ ...at, pull_number: number });
   const own = await findPull({ repo, number });
   if (own) {
     if (trust === "untrusted") throw new Refusal("forbidden", "Changing an open pull request needs write permission.");
     const kind = live.mergeable === false || !body?.trim() ? "conflict" : "revision";
-    return createFollowUp(own, { kind, source, principal, trust, request: readable(body, 10_000) });
+    return createFollowUp(own, { id, kind, source, principal, trust, request: readable(body, 10_000) });
   }
   if (live.head.repo?.full_name.toLowerCase() !== repo) {
     throw new Refusal("invalid", `The branch of #${number} is in a fork, where Foreman cannot open a pull request.`);
   }
-  const task = taskOf({ ...request, url: live.html_url });
+  const task = taskOf({ ...request, body, url: live.html_url });
   const about = `This changes pull request #${number}, "${readableTitle(live.title)}".\n\n${readable(live.body, 8000)}`;
   const comments = [{ author: live.user.login, body: about }];
   return create(request, { ...task, comments, baseBranch: live.head.ref }, pullSubject(number));

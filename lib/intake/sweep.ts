@@ -15,7 +15,8 @@ import { env } from "@/lib/settings/environment";
 import { afterMention } from "@/lib/text/mention";
 import { storeDelivery } from "./deliveries";
 import { wasActedOn } from "./disposition";
-import { commentKey } from "./github/comment";
+import { runAskingOn } from "./message";
+import { commentKey, inlineCommentKey, openingKey } from "./github/comment";
 import { labellingKey, lastLabelEvent, wasLabellingActedOn } from "./github/labelling";
 import { summaryKey } from "./github/pull";
 import { reviewKey } from "./github/review";
@@ -55,7 +56,7 @@ export async function sweepDueRepositories(): Promise<void> {
       since: (readThrough?.getTime() ?? 0) - OVERLAP_MS,
       watchedSince: watchedSince.getTime() - 999,
     };
-    const results = await Promise.allSettled([sweepIssues(window), sweepComments(window), sweepPulls(window)]);
+    const results = await Promise.allSettled([sweepIssues, sweepNewIssues, sweepComments, sweepInlineComments, sweepPulls].map((sweep) => sweep(window)));
     const failure = results.find((result) => result.status === "rejected");
     const error = failure ? explain(failure.reason) : null;
     if (error) log.warn({ repo, error }, "The sweep could not read GitHub");
@@ -129,8 +130,33 @@ async function sweepComments({ repo, since, watchedSince }: Window): Promise<voi
   }
 }
 
+async function sweepNewIssues({ repo, since, watchedSince }: Window): Promise<void> {
+  const { rest, at } = github(repo);
+  const from = Math.max(since, watchedSince);
+  const { mention } = await identity(repo);
+  const query = { ...at, state: "open", since: new Date(from).toISOString() } as const;
+  for (const issue of await allPages((page) => rest.issues.listForRepo({ ...query, ...page }))) {
+    if (issue.pull_request || Date.parse(issue.created_at) < from || afterMention(issue.body ?? "", mention) === null) continue;
+    await report(repo, "issues.opened", openingKey(issue.number), { issue, sender: issue.user });
+  }
+}
+
+async function sweepInlineComments({ repo, since, watchedSince }: Window): Promise<void> {
+  const { rest, at } = github(repo);
+  const from = Math.max(since, watchedSince);
+  const { mention } = await identity(repo);
+  const query = { ...at, since: new Date(from).toISOString(), sort: "created", direction: "asc" } as const;
+  for (const comment of await allPages((page) => rest.pulls.listReviewCommentsForRepo({ ...query, ...page }))) {
+    const key = inlineCommentKey(comment.id);
+    if (Date.parse(comment.created_at) < from || afterMention(comment.body, mention) === null) continue;
+    if ((await wasActedOn(repo, key)) || (await isOwnComment(repo, comment))) continue;
+    const { data } = await rest.pulls.get({ ...at, pull_number: Number(comment.pull_request_url.split("/").at(-1)) });
+    await report(repo, "pull_request_review_comment.created", key, { pull_request: data, comment, sender: comment.user });
+  }
+}
+
 async function followsQuestion(repo: string, number: number, at: string): Promise<boolean> {
-  const live = await liveRunOf(repo, issueSubject(number));
+  const live = await runAskingOn(repo, { kind: "github", number });
   const question =
     live && (await holdsOf(live.id)).find(({ kind, status }) => kind === "question" && status === "open");
   return question !== undefined && Date.parse(at) > question.createdAt.getTime() - 1000;
@@ -160,17 +186,17 @@ async function sweepPulls(window: Window): Promise<void> {
     if (!pull.factoryCommits.includes(live.head.sha)) await changed("synchronize", live.head.sha);
     if (!live.draft && !pull.reviewedAt) await changed("ready_for_review", "");
     const updatedAt = Date.parse(live.updated_at);
-    if (updatedAt >= since) await sweepReviews(pull);
+    if (updatedAt >= since) await sweepReviews(pull, live);
     if (pull.ci?.state === "pending" || updatedAt >= since - CI_WATCH_MS) await sweepCi(pull, live.head.sha);
   }
 }
 
-async function sweepReviews({ repo, number }: PullRequest): Promise<void> {
+async function sweepReviews({ repo, number }: PullRequest, live: object): Promise<void> {
   const { rest, at } = github(repo);
   for (const review of await allPages((page) => rest.pulls.listReviews({ ...at, pull_number: number, ...page }))) {
     if (["PENDING", "DISMISSED"].includes(review.state)) continue;
     await report(repo, "pull_request_review.submitted", reviewKey(review.id), {
-      pull_request: { number },
+      pull_request: live,
       review,
       sender: review.user,
     });

@@ -1,33 +1,45 @@
+import type { WorkItem } from "@/db/schema";
 import { checksFor } from "@/lib/proof/prove";
 import { readArtifact } from "@/lib/runs/artifacts";
 import type { RunContext } from "@/lib/runs/context";
 import { stage } from "@/lib/runs/stages";
 import { openWorkspace } from "@/lib/workspace/open";
 import { analyst, type Plan } from "@/stations/analyst";
-import type { Triage } from "@/stations/classifier";
 import { bullets, compose, section, standingOrders, workSection } from "./brief";
 import { withSandbox } from "./desk";
 import type { Footing } from "./job";
 import { runStation } from "./station";
 
-export function analyse(context: RunContext, triage: Triage, { base, baseBranch }: Footing): Promise<Plan> {
+export interface Inquiry {
+  work: WorkItem;
+  /** What earlier stations found, as part of a brief. */
+  known: string;
+  isQuestion: boolean;
+  round?: number;
+}
+
+export function analyse(
+  context: RunContext,
+  { base, baseBranch }: Pick<Footing, "base" | "baseBranch">,
+  { work, known, isQuestion, round = 0 }: Inquiry,
+): Promise<Plan> {
   const brief = async () =>
     compose(
       await standingOrders(context, base),
-      workSection(context.run.work),
-      `It was classified as: ${triage.type}, ${triage.complexity}. ${triage.summary}`,
+      workSection(work),
+      known,
       await checksSection(context, base),
     );
 
   const objection = async ({ acceptance_criteria, artifact_id }: Plan) => {
-    if (triage.type !== "question" && acceptance_criteria.length === 0)
+    if (!isQuestion && acceptance_criteria.length === 0)
       return "Give at least one acceptance criterion.";
     const isMissing = artifact_id && !(await readArtifact(context.run.repo, artifact_id));
     return isMissing ? "artifact_id must be an id that save_artifact returned, or null." : null;
   };
 
   const open = () => openWorkspace(context, { base, commit: base, branch: baseBranch });
-  return stage(context, "analyst", 0, (current) =>
+  return stage(context, "analyst", round, (current) =>
     withSandbox(context, current, open, (sandbox) =>
       runStation(context, current, analyst, { sandbox, brief, objection }),
     ),

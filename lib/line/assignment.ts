@@ -32,7 +32,7 @@ export async function assignmentFor(
     ({ id, path, line, body }) => `Comment ${id}, on ${path}${line ? `:${line}` : ""}:\n${body}`,
   );
   return compose(
-    `${opening} A maintainer asks for changes. Address every point, or say why it should stay as it is. Where the request alters what a criterion asks, the request wins.`,
+    `${opening} A maintainer asks for changes. Address every point, or say why it should stay as it is. Where the request alters what a criterion asks, the request wins. If the review teaches a rule that holds beyond this change, put it in \`brain_notes\`.`,
     request,
     section("review_comments", compose(...comments)),
   );

@@ -1,7 +1,7 @@
 import type { CheckResult, Proof, WorkItem } from "@/db/schema";
 import { filesAt, readBlob } from "@/lib/courier/mirror";
 import { readable } from "@/lib/github/issues";
-import { readText } from "@/lib/memory/documents";
+import { brainOf, preferencesOf, readText } from "@/lib/memory/documents";
 import type { RunContext } from "@/lib/runs/context";
 import { tail } from "@/lib/text/clip";
 import type { Plan } from "@/stations/analyst";
@@ -25,8 +25,8 @@ export async function standingOrders({ run }: RunContext, base: string): Promise
   return compose(
     `The repository is ${run.repo}.`,
     section("repository_guide", guide && readable(await readBlob(run.repo, guide), GUIDE_CHARS)),
-    section("team_notes", await readText({ kind: "brain", scope: run.repo })),
-    section("requester_preferences", await readText({ kind: "preferences", scope: run.principal })),
+    section("team_notes", await readText(brainOf(run.repo))),
+    section("requester_preferences", await readText(await preferencesOf(run.principal))),
   );
 }
 

@@ -1,3 +1,4 @@
+import type { WorkItem } from "@/db/schema";
 import { readPolicy } from "@/lib/calls/policy";
 import { fetchBranch } from "@/lib/courier/remote";
 import { allPages, github } from "@/lib/github/client";
@@ -23,10 +24,10 @@ type Choices = {
 };
 
 /** `round` counts the times that the run has asked for clarification. */
-export function classify(context: RunContext, round: number): Promise<Triage> {
+export function classify(context: RunContext, round: number, work = context.run.work): Promise<Triage> {
   return stage(context, "classifier", round, async (current) => {
     if (!current.state.labels) {
-      const state = await choicesFor(context);
+      const state = await choicesFor(context, work);
       await fenced(context, () => updateStage(current, { state }));
     }
     const { labels, issues } = current.state as Choices;
@@ -37,7 +38,7 @@ export function classify(context: RunContext, round: number): Promise<Triage> {
             context,
             await fetchBranch(context.run.repo, await usualBaseBranch(context), context.signal),
           ),
-          workSection(context.run.work),
+          workSection(work),
           section(
             "labels",
             bullets(labels.map(({ name, description }) => (description ? `${name}: ${description}` : name))),
@@ -55,7 +56,7 @@ export function classify(context: RunContext, round: number): Promise<Triage> {
   });
 }
 
-async function choicesFor({ run }: RunContext): Promise<Choices> {
+async function choicesFor({ run }: RunContext, work: WorkItem): Promise<Choices> {
   const { rest, at } = github(run.repo);
   const [{ policy }, labels, issues] = await Promise.all([
     readPolicy(),
@@ -68,7 +69,7 @@ async function choicesFor({ run }: RunContext): Promise<Choices> {
       .map(({ name, description }) => ({ name, description: readableTitle(description ?? "") })),
     // Only an older issue can be the original, or two twins would each stand down for the other.
     issues: issues
-      .filter(({ number, pull_request }) => !pull_request && number < (run.work.issue ?? 0))
+      .filter(({ number, pull_request }) => !pull_request && number < (work.issue ?? 0))
       .map(({ number, title }) => ({ number, title: readableTitle(title) })),
   };
 }

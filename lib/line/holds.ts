@@ -4,6 +4,7 @@ import { waitForPerson } from "@/lib/runs/holds";
 import { outputOf, stage } from "@/lib/runs/stages";
 import type { Plan } from "@/stations/analyst";
 import type { Triage } from "@/stations/classifier";
+import { fingerprint } from "@/lib/ids";
 import { bullets, compose } from "./brief";
 import { repositoryOf } from "./footing";
 import { items, paragraphs } from "./markdown";
@@ -29,7 +30,8 @@ export async function askForClarity(context: RunContext, { questions }: Triage, 
   const body = compose(
     "Before work can start, this needs a little more detail:",
     items(questions, "1."),
-    "Anyone can answer here. Work goes on when a maintainer replies or applies the label again.",
+    context.run.work.issue !== null &&
+      "Anyone can answer here. Work goes on when a maintainer replies or applies the label again.",
   );
   await waitForPerson(
     context,
@@ -49,7 +51,7 @@ export async function holdPlanIfRequired(context: RunContext, { complexity }: Tr
   if (await outputOf(context.run.id, "implementer")) return;
   await waitForPerson(
     context,
-    { kind: "plan", prompt: compose(plan.approach, bullets(plan.plan)) },
+    { kind: "plan", key: fingerprint(plan), prompt: compose(plan.approach, bullets(plan.plan)) },
     {
       status: "parked",
       reason: "The plan is waiting for approval.",

@@ -13,6 +13,9 @@ import { askForClarity, holdIfSensitive, holdPlanIfRequired, pullRequestAlreadyO
 import { implement } from "./implement";
 import type { Approved, Attempt, Job } from "./job";
 import { showProgress } from "./report";
+import { suggest } from "@/lib/memory/suggestions";
+import { compose } from "./brief";
+import { research, researchSection } from "./research";
 import { review } from "./review";
 
 /**
@@ -38,8 +41,11 @@ export async function line(context: RunContext): Promise<Outcome> {
   const footing = await takeFooting(context);
 
   await showProgress(context, "analyst");
-  const plan = await analyse(context, triage, footing);
-  if (triage.type === "question") return exits.answered(plan);
+  const findings = triage.research_question && researchSection(await research(context, triage.research_question));
+  const known = compose(`It was classified as: ${triage.type}, ${triage.complexity}. ${triage.summary}`, findings ?? "");
+  const isQuestion = triage.type === "question";
+  const plan = await analyse(context, footing, { work: context.run.work, known, isQuestion });
+  if (isQuestion) return exits.answered(plan);
   await holdPlanIfRequired(context, triage, plan);
 
   const job = { ...footing, work: context.run.work, triage, plan, criteria: plan.acceptance_criteria };
@@ -60,6 +66,7 @@ export async function build(context: RunContext, job: Job): Promise<Built> {
   for (let round = 0; ; round++) {
     await showProgress(context, "implementer", round);
     const { change, candidate } = await implement(context, job, round, previous);
+    await suggest(context.run, change.brain_notes);
     if (!candidate) return { kind: "unchanged", change };
 
     await showProgress(context, "proof", round);

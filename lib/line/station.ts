@@ -4,6 +4,7 @@ import type { Stage } from "@/db/schema";
 import { type Agent, runAgent } from "@/lib/agent/loop";
 import { modelIdFor, openModel } from "@/lib/agent/models";
 import { defineTool } from "@/lib/agent/tool";
+import { lentTo } from "@/lib/connections/stations";
 import { readSkills } from "@/lib/orchestrator/skills";
 import type { RunContext } from "@/lib/runs/context";
 import type { Station } from "@/stations/station";
@@ -41,7 +42,7 @@ export async function runStation<Output>(
   const agent: Agent = {
     model: openModel(modelIdFor(station.name, context.settings.models)),
     instructions: await instructionsOf(station),
-    tools: [...stationTools(context, station.tools, shift), submit],
+    tools: [...stationTools(context, station.tools, shift), ...(await lentTo(context, station.name)), submit],
     webSearch: station.tools.includes("web_search"),
     reminder: "Nobody reads a plain reply. Go on with your tools, and finish by calling `submit`.",
     brief: shift.brief,

@@ -2,8 +2,16 @@ import { and, desc, eq } from "drizzle-orm";
 import { db, exclusively } from "@/db";
 import { documents } from "@/db/schema";
 import { Refusal } from "@/lib/errors";
+import { personOf } from "./people";
 
 export type DocumentKey = Pick<typeof documents.$inferSelect, "kind" | "scope">;
+
+export const brainOf = (repo: string): DocumentKey => ({ kind: "brain", scope: repo });
+
+export const preferencesOf = async (principal: string): Promise<DocumentKey> => ({
+  kind: "preferences",
+  scope: await personOf(principal),
+});
 
 export function documentVersions({ kind, scope }: DocumentKey, limit: number) {
   return db()

@@ -5,9 +5,9 @@ import { Refusal } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
 import { stripHidden } from "@/lib/text/hidden";
 import { mask } from "@/lib/text/mask";
-import { readDocument, readText } from "./documents";
+import { brainOf, readDocument, readText } from "./documents";
 import { editByHand } from "./edit";
-import { brainOf, updateBrain } from "./tools";
+import { updateBrain } from "./tools";
 
 const NOTES_PER_STAGE = 5;
 

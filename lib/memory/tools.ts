@@ -6,15 +6,7 @@ import { Refusal } from "@/lib/errors";
 import { LIMITS } from "@/lib/limits";
 import { plural } from "@/lib/text/clip";
 import { mask } from "@/lib/text/mask";
-import { type DocumentKey, readDocument, readText, requireVersion, writeDocument } from "./documents";
-import { personOf } from "./people";
-
-export const brainOf = (repo: string): DocumentKey => ({ kind: "brain", scope: repo });
-
-export const preferencesOf = async (principal: string): Promise<DocumentKey> => ({
-  kind: "preferences",
-  scope: await personOf(principal),
-});
+import { brainOf, preferencesOf, type DocumentKey, readDocument, readText, requireVersion, writeDocument } from "./documents";
 
 const text = z.string().overwrite((value) => value.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
 const PAGE_CHARS = LIMITS.toolOutputChars - 500;

@@ -2,7 +2,10 @@ import { and, eq } from "drizzle-orm";
 import { db, now, transaction } from "@/db";
 import { type Run, runs, type Session, sessions } from "@/db/schema";
 import { newId } from "@/lib/ids";
-import { closeQuestion } from "@/lib/runs/control";
+import { Refusal } from "@/lib/errors";
+import { readable } from "@/lib/github/issues";
+import { LIMITS } from "@/lib/limits";
+import { closeQuestion, nameOf } from "@/lib/runs/control";
 import { createRun, liveRunsOn, type NewRun } from "@/lib/runs/create";
 import { keyOf } from "@/lib/threads/key";
 
@@ -22,6 +25,16 @@ export function startTurn(message: Message, { askBeforeWriting }: { askBeforeWri
     if (run) for (const { id } of earlier) await closeQuestion(id, principal, work.request ?? "");
     return run;
   });
+}
+
+/** A message that reaches a conversation from somewhere other than its thread, such as the inbox. */
+export async function continueSession(last: Run, from: Pick<Message, "principal" | "trust">, text: string): Promise<void> {
+  const { repo, source, thread } = last;
+  if (thread.kind === "chat" && thread.owner !== from.principal) throw new Refusal("forbidden", "This is another person's chat.");
+  const request = readable(text, LIMITS.githubBodyChars);
+  if (!request) throw new Refusal("invalid", "The message is empty.");
+  const work = { ...last.work, request, requester: nameOf(from.principal) };
+  await startTurn({ repo, source, thread, principal: from.principal, trust: from.trust, work });
 }
 
 export async function sessionOf({ repo, threadKey }: Pick<Run, "repo" | "threadKey">): Promise<Session> {

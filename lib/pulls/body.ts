@@ -9,7 +9,7 @@ import { newId } from "@/lib/ids";
 import { compose } from "@/lib/line/brief";
 import type { Approved, Job } from "@/lib/line/job";
 import { folded, items, paragraphs } from "@/lib/line/markdown";
-import { runLink } from "@/lib/line/report";
+import { runLink } from "@/lib/threads/steps";
 import type { RunContext } from "@/lib/runs/context";
 import { singleton } from "@/lib/singleton";
 import { dollars, head } from "@/lib/text/clip";

@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { start } from "workflow/api";
 import { db } from "@/db";
 import { runs } from "@/db/schema";
+import { tendCalls } from "@/lib/approvals/tend";
 import { decideDueDeliveries } from "@/lib/intake/deliveries";
 import { sweepDueRepositories } from "@/lib/intake/sweep";
 import { announceNews } from "@/lib/notify";
@@ -17,6 +18,7 @@ import { forgetOldRecords } from "./retention";
 export const CHORES: { name: string; everyMs: number; work(): Promise<unknown> }[] = [
   { name: "sweep", everyMs: 1000, work: sweepDueRepositories },
   { name: "deliveries", everyMs: 1000, work: decideDueDeliveries },
+  { name: "calls", everyMs: 5000, work: tendCalls },
   { name: "queue", everyMs: 1000, work: startAdmittedRuns },
   { name: "notifications", everyMs: 2000, work: announceNews },
   { name: "sandboxes", everyMs: 5 * 60_000, work: removeStraySandboxes },

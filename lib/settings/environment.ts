@@ -90,6 +90,7 @@ const schema = z.object({
   GITHUB_CLIENT_ID: optional,
   GITHUB_CLIENT_SECRET: optional,
   GITHUB_API_URL: url.optional(),
+  GITHUB_MCP_URL: url.default("https://api.githubcopilot.com/mcp/readonly"),
   GITHUB_SERVER_URL: url.default("https://github.com"),
 
   LINEAR_API_TOKEN: optional,

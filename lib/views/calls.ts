@@ -2,7 +2,10 @@ import { and, desc, eq, inArray } from "drizzle-orm";
 import { z } from "zod";
 import { db } from "@/db";
 import { CALL_STATUSES, type Call, calls } from "@/db/schema";
-import { visibleTo } from "@/lib/auth/access";
+import { findCall } from "@/lib/approvals/calls";
+import { Refusal } from "@/lib/errors";
+import { personOf } from "@/lib/memory/people";
+import { permissionOn, visibleTo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
 import { before, pageQuery, repoFilter, someOf, toList, type Wire } from "./list";
 
@@ -13,7 +16,27 @@ export const callsQuery = pageQuery.extend({
   repo: repoFilter,
 });
 
-export const toCallView = ({ position, key, circumstances, ...call }: Call) => call;
+/** `person` is who is looking. Nobody else is shown what a private call holds, operators included. */
+export function toCallView({ position, key, circumstances, twin, toldInRound, privateTo, ...call }: Call, person?: string) {
+  const isHidden = privateTo !== null && privateTo !== person;
+  return { ...call, ...(isHidden && { args: {} as unknown, preview: null, result: null }), isHidden };
+}
+
+export async function visibleCall(viewer: Viewer, id: string) {
+  const call = await findCall(id);
+  if (!call || permissionOn(viewer, call.repo) === "none") throw new Refusal("not_found", `There is no call ${id}.`);
+  return call;
+}
+
+export async function showCall(viewer: Viewer, id: string) {
+  const call = await visibleCall(viewer, id);
+  return toCallView(call, await personSeeing(viewer, [call]));
+}
+
+/** Looked up only where it matters, since it can take a request to GitHub. */
+export const personSeeing = async (viewer: Viewer, shown: Call[]) =>
+  shown.some(({ privateTo }) => privateTo) ? personOf(viewer.principal) : undefined;
+
 export type CallView = Wire<ReturnType<typeof toCallView>>;
 
 export async function listCalls(viewer: Viewer, query: z.infer<typeof callsQuery>) {
@@ -33,5 +56,6 @@ export async function listCalls(viewer: Viewer, query: z.infer<typeof callsQuery
     )
     .orderBy(desc(calls.position))
     .limit(limit + 1);
-  return toList(rows, limit, toCallView);
+  const person = await personSeeing(viewer, rows);
+  return toList(rows, limit, (call) => toCallView(call, person));
 }

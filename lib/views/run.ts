@@ -62,7 +62,7 @@ export async function describeRun(viewer: Viewer, run: Run) {
     reviewedBySameVendor: reviewedBySameVendor(stages),
     stages: stages.map(toStageView),
     holds,
-    calls: receipts.map(toCallView),
+    calls: receipts.map((call) => toCallView(call)),
     artifacts: documents,
     pullRequest,
     children: children.map(toRunSummary),

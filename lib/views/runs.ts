@@ -2,7 +2,7 @@ import { and, desc, eq, ilike, inArray, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { db } from "@/db";
 import { RUN_SOURCES, RUN_STATUSES, type Run, runs } from "@/db/schema";
-import { visibleTo } from "@/lib/auth/access";
+import { notOthersChat, visibleTo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
 import { before, containing, pageQuery, repoFilter, someOf, toList, type Wire } from "./list";
 
@@ -46,6 +46,7 @@ export async function listRuns(viewer: Viewer, query: z.infer<typeof runsQuery>)
     .where(
       and(
         visibleTo(viewer, runs.repo),
+        notOthersChat(viewer),
         before(runs.position, cursor),
         status && inArray(runs.status, status),
         source && inArray(runs.source, source),

@@ -1,66 +1,108 @@
 import { z } from "zod";
-import type { Run } from "@/db/schema";
+import type { Thread, WorkItem } from "@/db/schema";
 import { identity } from "@/lib/github/credentials";
-import { workItemFor } from "@/lib/github/issues";
+import { readable, readableTitle, workItemFor } from "@/lib/github/issues";
 import { isOwnComment } from "@/lib/github/marker";
 import { permissionOf } from "@/lib/github/permission";
 import { createFollowUp } from "@/lib/pulls/follow";
 import { findPull } from "@/lib/pulls/store";
-import { answerRun } from "@/lib/runs/control";
-import { issueSubject, liveRunOf } from "@/lib/runs/create";
-import { hasOpenQuestion } from "@/lib/runs/holds";
+import { tail } from "@/lib/text/clip";
 import { afterMention } from "@/lib/text/mention";
+import { readCommand } from "../commands";
 import { type Arrival, actOnce, type Disposition, deferred, dispatched, ignored } from "../disposition";
-import { outsiderWhoEdited } from "./labelling";
+import { onMessage, runAskingOn } from "../message";
+import { isTriggerLabel, outsiderWhoEdited } from "./labelling";
 import * as payloads from "./payloads";
-
-const commented = z.object({ issue: payloads.issue, comment: payloads.comment, sender: payloads.account });
-type Commented = z.infer<typeof commented>;
 
 const ASKS_FOR_MERGE = /^(?:please\s+)?(?:rebase\b|(?:resolve|fix)\s+(?:\w+\s+){0,2}conflicts?\b)/i;
 
 export const commentKey = (id: number) => `comment:${id}`;
+export const inlineCommentKey = (id: number) => `review-comment:${id}`;
+export const openingKey = (number: number) => `opened:${number}`;
 
-export async function onComment(arrival: Arrival): Promise<Disposition> {
+/** Somewhere that a person can write on GitHub: a comment, an inline comment, a review or an opening post. */
+export interface Remark {
+  key: string;
+  issue: payloads.Issue;
+  comment: payloads.Comment;
+  sender: payloads.Account;
+  /** For an inline comment: its thread, and the code that it is about. */
+  inline?: { threadId: number; about: string };
+}
+
+export function onComment(arrival: Arrival): Promise<Disposition> {
+  const event = z.object({ issue: payloads.issue, comment: payloads.comment, sender: payloads.account }).parse(arrival.payload);
+  return onRemark(arrival, { ...event, key: commentKey(event.comment.id) });
+}
+
+const inlineComment = payloads.comment.extend({
+  in_reply_to_id: z.number().nullish(),
+  path: z.string().default(""),
+  diff_hunk: z.string().default(""),
+});
+
+export function onInlineComment(arrival: Arrival): Promise<Disposition> {
+  const { pull_request, comment, sender } = z
+    .object({ pull_request: payloads.issue, comment: inlineComment, sender: payloads.account })
+    .parse(arrival.payload);
+  const about = `(The message is an inline comment on ${readableTitle(comment.path)}, at the end of this hunk.)\n${tail(comment.diff_hunk, 3000)}`;
+  const inline = { threadId: comment.in_reply_to_id ?? comment.id, about };
+  return onRemark(arrival, { key: inlineCommentKey(comment.id), issue: asPull(pull_request), comment, sender, inline });
+}
+
+export async function onIssueOpened(arrival: Arrival): Promise<Disposition> {
+  const { issue, sender } = z.object({ issue: payloads.issue.extend({ id: z.number() }), sender: payloads.account }).parse(arrival.payload);
+  if (issue.labels.some(({ name }) => isTriggerLabel(name))) return ignored("It has the label, and that starts the work.");
+  return onRemark(arrival, { key: openingKey(issue.number), issue, comment: issue, sender });
+}
+
+export const asPull = (pull: payloads.Issue): payloads.Issue => ({ ...pull, pull_request: {} });
+
+export async function onRemark(arrival: Arrival, remark: Remark): Promise<Disposition> {
   const { repo } = arrival;
-  const event = commented.parse(arrival.payload);
-  const { issue, comment, sender } = event;
+  const { key, issue, comment, sender, inline } = remark;
   if (payloads.isBot(sender)) return ignored(`${sender.login} is a bot, and bots start nothing.`);
   if (await isOwnComment(repo, comment)) return ignored("This is Foreman's own comment.");
-  const said = afterMention(comment.body ?? "", (await identity(repo)).mention);
-  const live = await liveRunOf(repo, issueSubject(issue.number));
-  const asking = live && (await hasOpenQuestion(live.id)) ? live : undefined;
-  if (said === null && !asking)
+  const text = comment.body ?? "";
+  const said = afterMention(text, (await identity(repo)).mention);
+  const thread: Thread = { kind: "github", number: issue.number, reviewThread: inline?.threadId };
+  if (said === null && (inline || !(await runAskingOn(repo, thread)))) {
     return ignored("It does not mention Foreman, and no run here is waiting for an answer.");
+  }
   const permission = await permissionOf(repo, sender.login);
   if (permission === "none") return ignored(`${sender.login} needs triage permission or more to direct Foreman.`);
-  if (asking) return answer(arrival, event, asking);
 
-  const pull = await findPull({ repo, number: issue.number });
-  if (!pull || permission !== "write" || !ASKS_FOR_MERGE.test(said ?? ""))
-    return ignored("It asks for nothing that Foreman does.");
-  return actOnce(arrival, commentKey(comment.id), async () => {
-    const run = await createFollowUp(pull, {
-      kind: "conflict",
-      source: "review",
-      principal: payloads.principalOf(sender),
-      trust: "trusted",
+  const principal = payloads.principalOf(sender);
+  const pull = permission === "write" && ASKS_FOR_MERGE.test(said ?? "") && (await findPull({ repo, number: issue.number }));
+  if (pull) {
+    return actOnce(arrival, key, async () => {
+      const run = await createFollowUp(pull, { kind: "conflict", source: "review", principal, trust: "trusted" });
+      return run
+        ? dispatched(`${sender.login} asked for the base to be merged in.`, run.id)
+        : deferred("Waiting for the run that is at work on this pull request.");
     });
-    return run
-      ? dispatched(`${sender.login} asked for the base to be merged in.`, run.id)
-      : deferred("Waiting for the run that is at work on this pull request.");
+  }
+
+  return onMessage(arrival, {
+    ...{ key, thread, principal, text, source: "mention", name: sender.login },
+    trust: permission === "write" ? "trusted" : "untrusted",
+    canWrite: async () => permission === "write",
+    command: said === null ? null : readCommand(said, text),
+    at: new Date(comment.created_at ?? arrival.receivedAt),
+    work: () => threadAsOf(arrival, remark),
   });
 }
 
-async function answer(arrival: Arrival, { issue, comment, sender }: Commented, run: Run): Promise<Disposition> {
+async function threadAsOf(arrival: Arrival, { issue, comment, inline }: Remark): Promise<WorkItem> {
   const { repo } = arrival;
   const asOf = comment.updated_at ?? arrival.receivedAt.toISOString();
-  const current = await workItemFor(repo, issue, asOf);
-  const isAltered = arrival.source === "sweep" && (await outsiderWhoEdited(repo, issue.number, asOf));
-  const work = { ...run.work, ...(isAltered ? { comments: current.comments } : current) };
-  return actOnce(arrival, commentKey(comment.id), async () => {
-    if (!(await hasOpenQuestion(run.id))) return ignored("The question has already been answered.", run.id);
-    await answerRun(run.id, payloads.principalOf(sender), work);
-    return dispatched(`${sender.login} replied, so the run goes on.`, run.id);
-  });
+  const work = await workItemFor(repo, issue, asOf);
+  const editor = arrival.source === "sweep" && !issue.pull_request && (await outsiderWhoEdited(repo, issue.number, asOf));
+  if (editor) {
+    const earlier = (await runAskingOn(repo, { kind: "github", number: issue.number }))?.work;
+    work.title = earlier?.title ?? `#${issue.number}`;
+    work.body = earlier?.body ?? `(Left out: ${editor} edited it after this message was written.)`;
+  }
+  if (inline) work.comments.push({ author: work.author, body: readable(inline.about, 4000) });
+  return issue.pull_request ? { ...work, issue: null, pullRequest: issue.number } : work;
 }

@@ -2,13 +2,14 @@ import type { Delivery } from "@/db/schema";
 import { env } from "@/lib/settings/environment";
 import { type Arrival, type Disposition, ignored } from "../disposition";
 import { onCi } from "./ci";
-import { onComment } from "./comment";
+import { onComment, onInlineComment, onIssueOpened } from "./comment";
 import { onIssueClosed, onLabel } from "./issue";
 import { onPullChanged, onPullOpened } from "./pull";
 import { onReview } from "./review";
 
 /** Every event that Foreman acts on. */
 const HANDLERS: Record<string, (arrival: Arrival) => Promise<Disposition>> = {
+  "issues.opened": onIssueOpened,
   "issues.labeled": onLabel,
   "issues.closed": onIssueClosed,
   "issues.deleted": onIssueClosed,
@@ -19,6 +20,7 @@ const HANDLERS: Record<string, (arrival: Arrival) => Promise<Disposition>> = {
   "pull_request.synchronize": onPullChanged,
   "pull_request.ready_for_review": onPullChanged,
   "pull_request_review.submitted": onReview,
+  "pull_request_review_comment.created": onInlineComment,
   "check_suite.completed": onCi,
   "check_run.completed": onCi,
   "workflow_run.completed": onCi,

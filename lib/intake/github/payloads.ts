@@ -31,6 +31,7 @@ export const comment = z.object({
 export type Comment = z.infer<typeof comment>;
 
 export const pullRequest = issue.extend({
+  id: z.number().optional(),
   head: z.object({ ref: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() }),
 });
 

@@ -2,6 +2,11 @@ import { and, eq, ne } from "drizzle-orm";
 import { z } from "zod";
 import { db, now } from "@/db";
 import { runs } from "@/db/schema";
+import { retireStaleCallsOn } from "@/lib/approvals/tend";
+import { identity } from "@/lib/github/credentials";
+import { isOwnComment } from "@/lib/github/marker";
+import { afterMention } from "@/lib/text/mention";
+import { asPull, onRemark } from "./comment";
 import { github } from "@/lib/github/client";
 import { readable, readableTitle } from "@/lib/github/issues";
 import { refreshEvidence } from "@/lib/pulls/body";
@@ -18,12 +23,20 @@ export const summaryKey = (number: number) => `summary:${number}`;
 
 export async function onPullOpened(arrival: Arrival): Promise<Disposition> {
   const { repo } = arrival;
-  const { number, title, body, user, head, html_url: url } = pullEvent.parse(arrival.payload).pull_request;
+  const pull = pullEvent.parse(arrival.payload).pull_request;
+  const { number, title, body, user, head, html_url: url } = pull;
   if (!user || payloads.isBot(user)) return ignored("A bot's pull request gets no summary.");
   // Its webhook can come before the line has recorded it, and with a personal token its author is a person.
   const isRunsBranch = and(eq(runs.repo, repo), eq(runs.branch, head.ref), ne(runs.kind, "summary"));
   if (head.repo?.full_name.toLowerCase() === repo && (await db().$count(runs, isRunsBranch)) > 0) {
     return ignored("This is Foreman's own pull request.");
+  }
+  const opening = { id: pull.id ?? 0, body };
+  if (await isOwnComment(repo, opening)) return ignored("This is Foreman's own pull request.");
+  // Its author has asked for something, and gets that in place of a summary.
+  if (afterMention(body ?? "", (await identity(repo)).mention) !== null) {
+    const asked = await onRemark(arrival, { key: summaryKey(number), issue: asPull(pull), comment: opening, sender: user });
+    if (asked.outcome !== "ignored") return asked;
   }
   if (!(await settingsFor(repo)).summaries) return ignored("Summaries are turned off for this repository.");
 
@@ -46,7 +59,10 @@ export async function onPullOpened(arrival: Arrival): Promise<Disposition> {
 
 /** Webhooks come in no order, so the pull request is read as it is now. */
 export async function onPullChanged({ repo, payload }: Arrival): Promise<Disposition> {
-  const pull = await findPull({ repo, number: pullEvent.parse(payload).pull_request.number });
+  const { number } = pullEvent.parse(payload).pull_request;
+  const retired = await retireStaleCallsOn(repo, number);
+  const pull = await findPull({ repo, number });
+  if (!pull && retired > 0) return dispatched("It has moved, so an approval that waited on it is stale.");
   if (!pull) return ignored("Foreman did not open this pull request.");
   const { rest, at } = github(repo);
   const { data: live } = await rest.pulls.get({ ...at, pull_number: pull.number });

@@ -11,10 +11,11 @@ import { findPull, updatePull } from "@/lib/pulls/store";
 import { liveRunOf, pullSubject } from "@/lib/runs/create";
 import { afterMention } from "@/lib/text/mention";
 import { type Arrival, actOnce, type Disposition, deferred, dispatched, ignored } from "../disposition";
+import { asPull, onRemark } from "./comment";
 import * as payloads from "./payloads";
 
 const reviewed = z.object({
-  pull_request: z.object({ number: z.int32() }),
+  pull_request: payloads.issue,
   review: z.object({ id: z.number(), state: z.string().toLowerCase(), body: z.string().nullish() }),
   sender: payloads.account,
 });
@@ -26,13 +27,19 @@ export async function onReview(arrival: Arrival): Promise<Disposition> {
   const { repo } = arrival;
   const { pull_request, review, sender } = reviewed.parse(arrival.payload);
   const pull = await findPull({ repo, number: pull_request.number });
+  const wantsChanges = review.state === "changes_requested";
+  // A request for changes to Foreman's own pull request is a revision, whoever it names.
+  if (!(pull && wantsChanges) && afterMention(review.body ?? "", (await identity(repo)).mention) !== null) {
+    const remark = { key: `${reviewKey(review.id)}:body`, issue: asPull(pull_request), comment: review, sender };
+    const asked = await onRemark(arrival, remark);
+    if (!pull) return asked;
+  }
   if (pull?.state !== "open") return ignored("This is not an open pull request of Foreman's.");
   if (payloads.isBot(sender)) return ignored(`${sender.login} is a bot, and bots start nothing.`);
   if (await liveRunOf(repo, pullSubject(pull.number))) return BUSY;
   if ((await permissionOf(repo, sender.login)) !== "write")
     return ignored(`${sender.login} needs write permission to ask for a revision.`);
 
-  const wantsChanges = review.state === "changes_requested";
   const reviewComments = await commentsToAddress(repo, pull.number, review.id, wantsChanges);
   return actOnce(arrival, reviewKey(review.id), async () => {
     await updatePull(pull, { reviewedAt: pull.reviewedAt ?? now });

@@ -1,0 +1,3 @@
+import { answeringCall } from "@/app/api/v1/answering";
+
+export const POST = answeringCall("hold");

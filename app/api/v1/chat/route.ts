@@ -1,0 +1,8 @@
+import { endpoint } from "@/app/api/v1/endpoint";
+import { chatRequest, sendChatMessage } from "@/lib/chat/send";
+import { streamReply } from "./reply";
+
+export const POST = endpoint({ body: chatRequest }, async ({ request, viewer, body }) => {
+  const { chatId, runId } = await sendChatMessage(viewer, body);
+  return streamReply(chatId, runId, request);
+});

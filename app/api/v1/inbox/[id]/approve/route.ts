@@ -1,0 +1,3 @@
+import { answeringCard } from "@/app/api/v1/answering";
+
+export const POST = answeringCard("approve");

@@ -1,0 +1,49 @@
+import { and, eq, inArray, isNotNull, lt, sql } from "drizzle-orm";
+import { db, fromNow } from "@/db";
+import { type Call, calls, WAITING_STATUSES } from "@/db/schema";
+import { runApproved } from "@/lib/calls/gate";
+import { askReviewers, deleteBranch, editComment, editDraft, postComment, replyToReview } from "@/lib/github/effects";
+import { LIMITS } from "@/lib/limits";
+import { postActivity, updateLinearSession } from "@/lib/linear/effects";
+import { findRun, isLive } from "@/lib/runs/create";
+import { carryOut, EXPIRY_NOTICE, retireIfStale, settleCall } from "./calls";
+
+/** Longer than any call may take outside a run. */
+const ABANDONED_MS = 15 * 60_000;
+
+/** The line's writes that its run does not wait for, so an approval can come after the run has ended. */
+const LINE_EFFECTS = [postComment, editComment, replyToReview, editDraft, askReviewers, deleteBranch, postActivity, updateLinearSession];
+
+/** Expires calls that nobody answered, and runs approved ones that no live run will. */
+export async function tendCalls(): Promise<void> {
+  const overdue = and(inArray(calls.status, WAITING_STATUSES), lt(calls.createdAt, fromNow(-LIMITS.parkedCallMs)));
+  for (const call of await db().select().from(calls).where(overdue)) {
+    await settleCall(call, { status: "expired", reason: EXPIRY_NOTICE });
+  }
+  // Its process died while it ran. It keeps its start time, so the gate looks for the effect before repeating it.
+  await db()
+    .update(calls)
+    .set({ status: "approved" })
+    .where(and(eq(calls.status, "running"), isNotNull(calls.decidedBy), lt(calls.startedAt, fromNow(-ABANDONED_MS))));
+  const approved = await db().select().from(calls).where(eq(calls.status, "approved"));
+  await Promise.all(approved.map(runIfOrphaned));
+}
+
+async function runIfOrphaned(call: Call): Promise<void> {
+  const run = call.runId ? await findRun(call.runId) : undefined;
+  const isLineEffect = call.tool.startsWith("line__");
+  if (run && isLive(run) && (run.kind === "session" || isLineEffect)) return;
+  if (!isLineEffect) return carryOut(call);
+  const effect = LINE_EFFECTS.find(({ tool }) => tool === call.tool);
+  if (effect) await runApproved(call, effect);
+}
+
+/** So that a card goes stale when a pull request moves, and not only when someone tries to approve it. */
+export async function retireStaleCallsOn(repo: string, number: number): Promise<number> {
+  const about = sql`${calls.args}->>'number' = ${String(number)}`;
+  const waiting = await db()
+    .select()
+    .from(calls)
+    .where(and(inArray(calls.status, WAITING_STATUSES), eq(calls.repo, repo), about));
+  return (await Promise.all(waiting.map(retireIfStale))).filter(Boolean).length;
+}

@@ -1,0 +1,83 @@
+import { createMCPClient, type MCPClient } from "@ai-sdk/mcp";
+import { eq } from "drizzle-orm";
+import { db, now } from "@/db";
+import { connectionListings, type RemoteTool } from "@/db/schema";
+import { explain } from "@/lib/errors";
+import { stripInvisible } from "@/lib/text/hidden";
+import type { Connection } from "./config";
+import { tokenOf, type User } from "./tokens";
+
+const LIST_MS = 15_000;
+const CALL_MS = 2 * 60_000;
+const MAX_TOOLS = 500;
+
+async function connected<Result>(
+  connection: Connection,
+  user: User,
+  signal: AbortSignal,
+  work: (client: MCPClient) => Promise<Result>,
+): Promise<Result> {
+  const token = await tokenOf(connection, user);
+  try {
+    const client = await createMCPClient({
+      transport: {
+        type: "http",
+        url: connection.url,
+        headers: token ? { authorization: `Bearer ${token}` } : {},
+        // A redirect would carry the token somewhere that no operator named.
+        redirect: "error",
+        fetch: (input, init) => fetch(input, { ...init, signal: AbortSignal.any([signal, ...(init?.signal ? [init.signal] : [])]) }),
+      },
+    });
+    return await work(client).finally(() => client.close().catch(() => {}));
+  } catch (error) {
+    throw new Error(`The connection ${connection.name} failed: ${explain(error)}`);
+  }
+}
+
+/** Asks the server what it offers, and keeps the answer, or the failure, for those who cannot wait for it. */
+export async function refreshListing(connection: Connection, user: User): Promise<RemoteTool[]> {
+  const keep = (listing: { tools?: RemoteTool[]; error: string | null }) =>
+    db()
+      .insert(connectionListings)
+      .values({ name: connection.name, ...listing })
+      .onConflictDoUpdate({ target: connectionListings.name, set: { ...listing, checkedAt: now } });
+  // One person's missing token says nothing of the server's health.
+  await tokenOf(connection, user);
+  const signal = AbortSignal.timeout(LIST_MS);
+  try {
+    const tools = await connected(connection, user, signal, (client) => listAll(client, signal));
+    await keep({ tools, error: null });
+    return tools;
+  } catch (error) {
+    await keep({ error: explain(error) });
+    throw error;
+  }
+}
+
+async function listAll(client: MCPClient, signal: AbortSignal): Promise<RemoteTool[]> {
+  const tools: RemoteTool[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await client.listTools({ params: { cursor }, options: { signal } });
+    for (const { name, description = "", inputSchema, annotations } of page.tools) {
+      const readOnlyHint = annotations?.readOnlyHint === true;
+      tools.push({ name, description: stripInvisible(description).slice(0, 2000), inputSchema, readOnlyHint });
+    }
+    cursor = page.nextCursor;
+  } while (cursor && tools.length < MAX_TOOLS);
+  return tools;
+}
+
+export async function storedListing(name: string) {
+  const [listing] = await db().select().from(connectionListings).where(eq(connectionListings.name, name));
+  return listing;
+}
+
+export async function callRemote(connection: Connection, user: User, name: string, args: Record<string, unknown>, stop: AbortSignal) {
+  const signal = AbortSignal.any([stop, AbortSignal.timeout(CALL_MS)]);
+  const result = await connected(connection, user, signal, (client) => client.callTool({ name, arguments: args, options: { signal } }));
+  const parts = (Array.isArray(result.content) ? result.content : []) as { type: string; text?: string }[];
+  const text = parts.map((part) => part.text ?? `(${part.type} content left out)`).join("\n");
+  return { text: stripInvisible(text || JSON.stringify(result.structuredContent ?? "")), isError: result.isError === true };
+}

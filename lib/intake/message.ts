@@ -1,0 +1,78 @@
+import type { Run, RunSource, Thread, WorkItem } from "@/db/schema";
+import type { Approver } from "@/lib/approvals/answer";
+import { isRefusal } from "@/lib/errors";
+import { readable } from "@/lib/github/issues";
+import { LIMITS } from "@/lib/limits";
+import { startTurn } from "@/lib/orchestrator/sessions";
+import { answerRun, steerRun } from "@/lib/runs/control";
+import { liveRunsOn } from "@/lib/runs/create";
+import { hasOpenQuestion } from "@/lib/runs/holds";
+import { say } from "@/lib/threads";
+import type { Command } from "./commands";
+import { type Arrival, actOnce, type Disposition, deferred, dispatched, ignored, wasActedOn } from "./disposition";
+import { mayDirect, type Obeyed, obey, StillStopping } from "./obey";
+
+/** Something that a person said to Foreman, with the trust that its surface found for them. */
+export interface Message extends Approver {
+  /** The same for every delivery that reports it. */
+  key: string;
+  source: RunSource;
+  thread: Thread;
+  name: string;
+  text: string;
+  command: Command | null;
+  at: Date;
+  /** The thread as it stood when they spoke. */
+  work(): Promise<WorkItem>;
+}
+
+/** What every surface does with a message: obey it, take it as the answer to a question, or give it to the orchestrator. */
+export async function onMessage(arrival: Arrival, message: Message): Promise<Disposition> {
+  const { repo } = arrival;
+  const { key, source, thread, name, principal, trust } = message;
+  if (await wasActedOn(repo, key)) return ignored("Another delivery has already reported this.");
+  const obeyed = message.command && (await onCommand(arrival, message, message.command));
+  if (obeyed) return obeyed;
+
+  const request = readable(message.text, LIMITS.githubBodyChars);
+  const work = await message.work();
+  const maySteer = request !== "" && (await mayDirect(repo, message, "steer_line"));
+  return actOnce(arrival, key, async () => {
+    const line = (await liveRunsOn(repo, thread)).find(({ kind }) => kind !== "session");
+    if (line && maySteer && (await hasOpenQuestion(line.id))) {
+      if (line.work.issue && line.work.issue === work.issue) await answerRun(line.id, principal, { ...line.work, ...work });
+      else await steerRun(line.id, principal, request);
+      return dispatched(`${name} replied, so the run goes on.`, line.id);
+    }
+    if (line && maySteer) await steerRun(line.id, principal, request);
+    const run = await startTurn({ repo, source, thread, principal, trust, work: { ...work, request, requester: name } });
+    return dispatched(`${name} wrote to Foreman${line && maySteer ? `, and ${line.id} was told too` : ""}.`, run?.id);
+  });
+}
+
+async function onCommand(arrival: Arrival, message: Message, command: Command): Promise<Disposition | null> {
+  const { repo } = arrival;
+  const { key, thread, name, principal, trust } = message;
+  const reply = (body: string) =>
+    say({ repo, runId: null, principal, trust }, thread, { kind: "reply", body }, `${key}:reply`);
+  let obeyed: Obeyed | null;
+  try {
+    obeyed = await obey(repo, message, command);
+  } catch (error) {
+    if (error instanceof StillStopping) return deferred("Waiting for the run to stop before it goes on.");
+    if (!isRefusal(error)) throw error;
+    await reply(error.message);
+    return actOnce(arrival, key, async () => ignored(error.message));
+  }
+  if (!obeyed) return null;
+  const { did, runId } = obeyed;
+  const disposition = await actOnce(arrival, key, async () => dispatched(`${name} ${did}.`, runId ?? undefined));
+  if (obeyed.reply) await reply(obeyed.reply);
+  return disposition;
+}
+
+/** The run on a thread that has asked people something, so that a reply need not name Foreman. */
+export async function runAskingOn(repo: string, thread: Thread): Promise<Run | undefined> {
+  for (const run of await liveRunsOn(repo, thread)) if (await hasOpenQuestion(run.id)) return run;
+  return undefined;
+}

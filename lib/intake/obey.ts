@@ -1,0 +1,98 @@
+import { answer, findWaiting, type Verb } from "@/lib/approvals/answer";
+import { describeWaiting, waitingOn, waysToAnswer } from "@/lib/approvals/on-thread";
+import { decideFor } from "@/lib/calls/gate";
+import { Refusal } from "@/lib/errors";
+import { bullets, compose } from "@/lib/line/brief";
+import { redeemLinkCode } from "@/lib/memory/people";
+import { nameOf, resumeRun, stopRun } from "@/lib/runs/control";
+import { liveRunsOn, recentRunsOn } from "@/lib/runs/create";
+import { defuseLine } from "@/lib/text/defuse";
+import type { Command } from "./commands";
+import type { Message } from "./message";
+
+/** Another service's clock gives whole seconds, and is not quite ours. */
+const CLOCK_SLACK_MS = 3000;
+
+export interface Obeyed {
+  /** For the delivery's record. */
+  did: string;
+  runId?: string | null;
+  /** Set when no run will answer for itself. */
+  reply?: string;
+}
+
+/** Carries out a command. Null means that it has nothing to act on, so it was only talk. A refusal is thrown. */
+export function obey(repo: string, message: Message, command: Command): Promise<Obeyed | null> {
+  switch (command.verb) {
+    case "stop":
+      return stop(repo, message);
+    case "continue":
+      return resume(repo, message);
+    case "link":
+      return link(message, command.code);
+    default:
+      return decide(repo, message, command);
+  }
+}
+
+export async function mayDirect(repo: string, { principal, trust }: Message, tool: string): Promise<boolean> {
+  return (await decideFor({ repo, runId: null, principal, trust }, tool, {})).kind === "run";
+}
+
+async function stop(repo: string, message: Message): Promise<Obeyed> {
+  if (!(await mayDirect(repo, message, "stop_line"))) throw new Refusal("forbidden", "The policy does not let you stop a run.");
+  const live = await liveRunsOn(repo, message.thread);
+  const speaker = live.findLast(({ kind }) => kind !== "session") ?? live.at(-1);
+  if (!speaker) return { did: "asked to stop, and nothing was running", reply: "Nothing is running here." };
+  for (const { id } of live) {
+    await stopRun(id, message.principal, `Stopped by ${message.name}.`, { quietly: id !== speaker.id });
+  }
+  // The line reports on GitHub by editing its comment, which notifies nobody.
+  const isEdit = message.thread.kind === "github" && speaker.kind !== "session";
+  const reply = isEdit ? "Stopped. The work so far is kept, and `continue` goes on from it." : undefined;
+  return { did: "stopped the run", runId: speaker.id, reply };
+}
+
+async function resume(repo: string, message: Message): Promise<Obeyed | null> {
+  const recent = await recentRunsOn(repo, message.thread, 20);
+  const isHalted = (run?: { status: string }) => run?.status === "stopped" || run?.status === "failed";
+  const line = recent.find(({ kind }) => kind !== "session");
+  if (line?.stopRequest && !line.endedAt) throw new StillStopping();
+  // A stopped conversation needs no resuming: the orchestrator reads "continue" with all that came before.
+  if (!line || !isHalted(line) || !(await mayDirect(repo, message, "steer_line"))) return null;
+  await resumeRun(line.id, message.principal);
+  return { did: "resumed the run", runId: line.id };
+}
+
+export class StillStopping extends Error {}
+
+async function link({ thread, principal }: Message, code: string): Promise<Obeyed | null> {
+  if (thread.kind !== "linear") return null;
+  const person = await redeemLinkCode(principal, code);
+  if (!person) throw new Refusal("invalid", "That code is wrong, used or over ten minutes old. Get another on the Preferences page.");
+  return { did: "linked their account", reply: `Your Linear account is now linked to ${nameOf(person)}.` };
+}
+
+async function decide(repo: string, message: Message, { verb, id, reason }: { verb: Verb; id?: string; reason?: string }) {
+  // Nobody approves what was asked for after they wrote.
+  const seen = (await waitingOn(repo, message.thread)).filter(
+    ({ createdAt }) => createdAt.getTime() <= message.at.getTime() + CLOCK_SLACK_MS,
+  );
+  const named = id ? seen.filter((item) => item.id.startsWith(id)) : seen;
+  const [item] = named;
+  if (named.length > 1) {
+    const list = bullets(named.map((other) => `\`${other.id}\`: ${defuseLine(describeWaiting(other))}`));
+    const ways = await waysToAnswer(repo, message.thread);
+    throw new Refusal("invalid", compose("More than one thing is waiting, so name which.", list, ways?.text));
+  }
+  if (!item) {
+    const past = id ? await findWaiting(id) : undefined;
+    const fate = past?.repo === repo ? `is not waiting here: it is ${past.status}` : "is not waiting here";
+    if (id) throw new Refusal("not_found", `\`${id}\` ${fate}.`);
+    if (reason) return null;
+    throw new Refusal("not_found", "Nothing is waiting for approval here.");
+  }
+  await answer(item, verb, message, reason);
+  const reply = verb === "hold" ? `\`${item.id}\` is on hold. It can still be approved or rejected.` : undefined;
+  return { did: `answered ${item.id} with ${verb}`, runId: item.runId, reply };
+}

@@ -1,0 +1,39 @@
+import { readArtifact } from "@/lib/runs/artifacts";
+import type { RunContext } from "@/lib/runs/context";
+import { stage } from "@/lib/runs/stages";
+import { type Research, researcher } from "@/stations/researcher";
+import { bullets, compose, section } from "./brief";
+import { runStation } from "./station";
+
+/** A fragment or a closing slash does not make another page. */
+const pageOf = (url: string) => (URL.parse(url)?.href ?? url).replace(/#.*/, "").replace(/\/$/, "");
+
+/** It can reach any public address, so it is given the question and nothing else that a page could talk it into sending. */
+export function research(context: RunContext, question: string, round = 0): Promise<Research> {
+  return stage(context, "researcher", round, (current) => {
+    const fetched = new Set((current.state.fetched as string[] | undefined) ?? []);
+    return runStation(context, current, researcher, {
+      brief: async () => section("question", question),
+      onFetched: (url) => fetched.add(pageOf(url)),
+      keep: async () => ({ fetched: [...fetched] }),
+      async objection({ findings, artifact_id }) {
+        const unread = findings.flatMap(({ sources }) => sources).filter((url) => !fetched.has(pageOf(url)));
+        if (unread.length > 0) return `You did not fetch ${unread.join(", ")}. Fetch it, or move the claim to gaps.`;
+        const isMissing = artifact_id && !(await readArtifact(context.run.repo, artifact_id));
+        return isMissing ? "artifact_id must be an id that save_artifact returned, or null." : null;
+      },
+    });
+  });
+}
+
+export function researchSection({ summary, findings, gaps, artifact_id }: Research): string {
+  return section(
+    "research",
+    compose(
+      summary,
+      bullets(findings.map(({ claim, sources, confidence }) => `${claim} (${confidence} confidence: ${sources.join(", ")})`)),
+      gaps.length > 0 && `Not established:\n${bullets(gaps)}`,
+      artifact_id !== null && `More is in ${artifact_id}.`,
+    ),
+  );
+}

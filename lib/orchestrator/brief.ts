@@ -1,0 +1,104 @@
+import { and, desc, eq, lt } from "drizzle-orm";
+import { db } from "@/db";
+import { type Call, type Run, runs, type Session, stages, transcriptEntries, type WorkItem } from "@/db/schema";
+import { describeWaiting, waitingOn } from "@/lib/approvals/on-thread";
+import { present } from "@/lib/catalog/offer";
+import { bullets, compose, section, workSection } from "@/lib/line/brief";
+import { brainOf, preferencesOf, readText } from "@/lib/memory/documents";
+import type { RunContext } from "@/lib/runs/context";
+import { nameOf } from "@/lib/runs/control";
+import { recentRunsOn } from "@/lib/runs/create";
+import { head } from "@/lib/text/clip";
+import { mask } from "@/lib/text/mask";
+import { noteAuthors, noteOutsideText } from "./outside-text";
+
+const RESULT_CHARS = 20_000;
+const LISTED_RUNS = 3;
+
+/** What a round begins with: what was decided about parked calls, or else a person's message and all that is new to it. */
+export async function briefFor({ run }: RunContext, decided: Call[]): Promise<string> {
+  if (decided.length > 0) return section("approval_outcomes", compose(...decided.map(outcomeOf)));
+  const previous = await previousTurn(run);
+  const name = run.work.requester ?? nameOf(run.principal);
+  const standing = run.trust === "untrusted" ? "who has no write permission, so their writes wait for approval" : "who is trusted";
+  if (run.trust === "untrusted") await noteOutsideText({ runId: run.id });
+  return compose(
+    !previous && placeOf(run),
+    await newOnThread(run, previous?.work),
+    await standingOf(run),
+    await memoryHints(run),
+    `A message from ${name}, ${standing}:`,
+    section("message", run.work.request),
+  );
+}
+
+function outcomeOf({ id, tool, status, reason, result, decidedBy }: Call): string {
+  const by = decidedBy ? ` ${nameOf(decidedBy)} ${status === "rejected" ? "rejected" : "approved"} it.` : "";
+  const detail = status === "succeeded" ? `Result: ${head(present(result), RESULT_CHARS)}` : `Reason: ${reason}`;
+  return mask(`${id} (${tool}): ${status}.${by}\n${detail}`);
+}
+
+function placeOf({ repo, thread, work }: Run): string {
+  const where = {
+    github: work.pullRequest ? `pull request #${work.pullRequest} on GitHub, where others read your replies` : `issue #${work.issue} on GitHub, where others read your replies`,
+    linear: `an agent session in Linear${work.url ? `, on ${work.url}` : ""}`,
+    chat: "a private chat in Foreman's dashboard",
+    none: "a task with no thread",
+  }[thread.kind];
+  return `The repository is ${repo}. This conversation is ${where}.`;
+}
+
+/** The last message that the model was really shown. One that was stopped in the queue does not count. */
+async function previousTurn({ repo, threadKey, position }: Run): Promise<Run | undefined> {
+  const [row] = await db()
+    .select({ run: runs })
+    .from(runs)
+    .innerJoin(stages, eq(stages.runId, runs.id))
+    .where(and(eq(runs.threadKey, threadKey ?? ""), eq(runs.repo, repo), eq(runs.kind, "session"), lt(runs.position, position)))
+    .orderBy(desc(runs.position))
+    .limit(1);
+  return row?.run;
+}
+
+export async function hasNewSpeaker({ id }: Session, { principal }: Run): Promise<boolean> {
+  const [last] = await db()
+    .select({ principal: runs.principal })
+    .from(transcriptEntries)
+    .innerJoin(runs, eq(runs.id, transcriptEntries.runId))
+    .where(eq(transcriptEntries.transcriptId, id))
+    .orderBy(desc(transcriptEntries.seq))
+    .limit(1);
+  return last !== undefined && last.principal !== principal;
+}
+
+async function newOnThread(run: Run, seen: WorkItem | undefined): Promise<string> {
+  const { thread, work } = run;
+  if (thread.kind !== "github" && thread.kind !== "linear") return "";
+  const isMessage = (body: string) => [work, seen].some((turn) => turn?.request?.startsWith(body.slice(0, 200)));
+  const comments = work.comments.filter(({ body }) => !isMessage(body) && !seen?.comments.some((old) => old.body === body));
+  const isOpeningNew = !seen || seen.title !== work.title || seen.body !== work.body;
+  const texts = [...(isOpeningNew ? [work] : []), ...comments];
+  if (texts.length === 0) return "";
+  // Linear does not say who wrote an issue's text, and integrations file customers' words there.
+  if (thread.kind === "linear") await noteOutsideText({ runId: run.id });
+  else await noteAuthors({ repo: run.repo, runId: run.id }, texts.map(({ author }) => ({ user: { login: author } })));
+  if (isOpeningNew) return workSection({ ...work, issue: work.issue ?? work.pullRequest ?? null, comments });
+  return section("new_comments", compose(...comments.map(({ author, body }) => `Comment by ${author}:\n${body}`)));
+}
+
+async function standingOf({ repo, thread }: Run): Promise<string> {
+  const lines = (await recentRunsOn(repo, thread, 50)).filter(({ kind }) => kind !== "session").slice(0, LISTED_RUNS);
+  const describeRun = ({ id, status, stage, pullRequestUrl, endedAt }: Run) =>
+    `${id}: ${status}${stage ? ` at ${stage}` : ""}${pullRequestUrl ? `, ${pullRequestUrl}` : ""}${endedAt || thread.kind === "chat" ? "" : ". It hears this thread's messages without your help"}`;
+  const waiting = (await waitingOn(repo, thread)).map((item) => `${item.id}: ${describeWaiting(item)}`);
+  return compose(section("runs_here", bullets(lines.map(describeRun))), section("waiting_for_approval", bullets(waiting)));
+}
+
+/** Both documents can be long, and preferences are private, so the model is only told that they exist. */
+async function memoryHints({ repo, principal }: Run): Promise<string> {
+  const hints = [
+    (await readText(brainOf(repo))) && "The brain has notes on this repository.",
+    (await readText(await preferencesOf(principal))) && "This person has saved preferences.",
+  ];
+  return hints.filter(Boolean).join(" ");
+}

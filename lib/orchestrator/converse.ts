@@ -1,0 +1,67 @@
+import { and, eq, inArray, isNotNull, isNull, notInArray } from "drizzle-orm";
+import { db } from "@/db";
+import { type Call, calls, WAITING_STATUSES } from "@/db/schema";
+import { carryOut } from "@/lib/approvals/calls";
+import { summaryOf } from "@/lib/approvals/wording";
+import { actorIn } from "@/lib/catalog/use";
+import { fenced, Interrupt, type Outcome, type RunContext } from "@/lib/runs/context";
+import { waitForPerson } from "@/lib/runs/holds";
+import { stage } from "@/lib/runs/stages";
+import { callerOf } from "@/lib/runs/write";
+import { oneLine } from "@/lib/text/clip";
+import { say } from "@/lib/threads";
+import { type Said, takeRound } from "./round";
+
+/**
+ * Answers one message. Round 0 is the message itself, and each later round tells the model what people decided
+ * about the calls that it parked. Like the line, this is called again from the top whenever its run continues.
+ */
+export async function converse(context: RunContext): Promise<Outcome> {
+  const { run } = context;
+  let decided: Call[] = [];
+  let question: (Said["question"] & { key: string }) | undefined;
+  let lastWords = "";
+  for (let round = 0; round === 0 || decided.length > 0; round++) {
+    const said = await stage(context, "orchestrator", round, (current) => takeRound(context, current, decided));
+    await deliver(context, said, round);
+    question = said.question ? { ...said.question, key: String(round) } : question;
+    lastWords = said.text || lastWords;
+    await runApprovedCalls(context);
+    decided = await decidedFor(context, round + 1);
+  }
+
+  if (question) {
+    const waiting = { status: "waiting", reason: oneLine(question.prompt, 300), silent: true } as const;
+    await waitForPerson(context, { kind: "question", ...question }, waiting);
+  }
+  const [parked] = await db().select().from(calls).where(and(eq(calls.runId, run.id), inArray(calls.status, WAITING_STATUSES)));
+  if (parked) return { status: "parked", reason: `Waiting for approval: ${summaryOf(parked)}.`, silent: true };
+  return { status: "finished", reason: oneLine(lastWords, 300) || "Answered.", silent: true };
+}
+
+async function deliver(context: RunContext, { post }: Said, round: number): Promise<void> {
+  const { id, thread } = context.run;
+  const receipt = post && (await say(callerOf(context), thread, post, `${id}:reply:${round}`));
+  if (receipt?.status !== "failed" && receipt?.status !== "unknown") return;
+  throw new Interrupt({ status: "failed", reason: `Its reply was not delivered: ${receipt.reason}`, silent: true });
+}
+
+async function runApprovedCalls(context: RunContext): Promise<void> {
+  const approved = await db()
+    .select()
+    .from(calls)
+    .where(and(eq(calls.runId, context.run.id), isNotNull(calls.covers), isNotNull(calls.decidedBy), inArray(calls.status, ["approved", "running"])))
+    .orderBy(calls.position);
+  for (const call of approved) await carryOut(call, actorIn(context));
+}
+
+/** The outcomes that a round is about. The first to ask fixes them, so that a round that is replayed has the same. */
+function decidedFor(context: RunContext, round: number): Promise<Call[]> {
+  const ofRun = eq(calls.runId, context.run.id);
+  return fenced(context, async () => {
+    const told = await db().select().from(calls).where(and(ofRun, eq(calls.toldInRound, round)));
+    if (told.length > 0) return told;
+    const isSettled = and(isNotNull(calls.decidedAt), notInArray(calls.status, [...WAITING_STATUSES, "approved", "running"]));
+    return db().update(calls).set({ toldInRound: round }).where(and(ofRun, isSettled, isNull(calls.toldInRound))).returning();
+  });
+}

@@ -1,0 +1,84 @@
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+import { and, eq, inArray, like } from "drizzle-orm";
+import { db } from "@/db";
+import { type Call, calls, type Stage, WAITING_STATUSES } from "@/db/schema";
+import { runAgent } from "@/lib/agent/loop";
+import { modelIdFor, openModel } from "@/lib/agent/models";
+import { waysToAnswer } from "@/lib/approvals/on-thread";
+import { noticeOf, requestFor } from "@/lib/approvals/wording";
+import { bullets, compose, section } from "@/lib/line/brief";
+import { items, paragraphs } from "@/lib/line/markdown";
+import type { RunContext } from "@/lib/runs/context";
+import { StageFailure } from "@/lib/runs/stages";
+import { defusePlain } from "@/lib/text/defuse";
+import { mask } from "@/lib/text/mask";
+import type { Post } from "@/lib/threads";
+import { briefFor, hasNewSpeaker } from "./brief";
+import { sessionOf } from "./sessions";
+import { readSkills } from "./skills";
+import { toolsFor } from "./toolbox";
+import { askQuestion, question } from "./tools/root";
+
+const REPLY_CHARS = 30_000;
+
+/** How a round ended. */
+export interface Said {
+  text: string;
+  question?: { prompt: string; options: string[] };
+  /** What goes on the thread: the model's words, between the factory's own account of its calls. */
+  post: Post | null;
+}
+
+/** Lets the orchestrator work until it has something to say. `decided` is empty in the round that a message starts. */
+export async function takeRound(context: RunContext, stage: Stage, decided: Call[]): Promise<Said> {
+  const session = await sessionOf(context.run);
+  let tools = await toolsFor(context);
+  const text = await runAgent(context, stage, {
+    model: openModel(modelIdFor("orchestrator", context.settings.models)),
+    instructions: await instructions(),
+    get tools() {
+      return tools;
+    },
+    conversation: { id: session.id, hasNewSpeaker: await hasNewSpeaker(session, context.run) },
+    brief: () => briefFor(context, decided),
+    async settle(results) {
+      if (results.some(({ call }) => call.toolName === "connection_search")) tools = await toolsFor(context);
+      const asked = results.find(({ call, output }) => call.toolName === askQuestion.name && output.startsWith("Asked."));
+      return { output: asked && question.parse(asked.call.input) };
+    },
+  }).catch((error) => {
+    // A station gets a second try from nothing. Here that would repeat what the first had already done.
+    throw error instanceof StageFailure ? new Error(`The orchestrator failed. ${error.message}`) : error;
+  });
+
+  const asked = stage.output ? question.parse(stage.output) : undefined;
+  const said = { text: mask(text), question: asked && { prompt: mask(asked.question), options: asked.options.map(mask) } };
+  return { ...said, post: await postFor(context, stage, decided, said) };
+}
+
+async function instructions(): Promise<string> {
+  const own = await readFile(path.join(process.cwd(), "lib", "orchestrator", "instructions.md"), "utf8");
+  const skills = (await readSkills()).map(({ name, description }) => `${name}: ${description}`);
+  return compose(own.trim(), section("skills", bullets(skills)));
+}
+
+async function postFor({ run }: RunContext, stage: Stage, decided: Call[], { text, question }: Omit<Said, "post">) {
+  const parked = await db()
+    .select()
+    .from(calls)
+    .where(and(eq(calls.runId, run.id), like(calls.key, `%:${stage.id}:%`), inArray(calls.status, WAITING_STATUSES)))
+    .orderBy(calls.position);
+  const ways = parked.length > 0 ? await waysToAnswer(run.repo, run.thread) : null;
+  const body = compose(
+    ...decided.map(noticeOf),
+    paragraphs(text, REPLY_CHARS),
+    question && compose(paragraphs(question.prompt), items(question.options)),
+    ...parked.map(requestFor),
+    ways?.text,
+  );
+  const choices = question?.options.map(defusePlain).map((label) => ({ label, value: label })) ?? [];
+  const options = [...choices, ...(ways?.options ?? [])];
+  const post: Post = { kind: question || ways ? "question" : "reply", body, options };
+  return body || run.thread.kind === "linear" ? { ...post, body: body || "I have nothing to add." } : null;
+}

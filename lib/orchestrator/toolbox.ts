@@ -1,0 +1,41 @@
+import { and, eq, isNotNull } from "drizzle-orm";
+import { db } from "@/db";
+import { calls, type Run, runs } from "@/db/schema";
+import type { Tool } from "@/lib/agent/tool";
+import { readPolicy } from "@/lib/calls/policy";
+import { builtInTools } from "@/lib/catalog";
+import { offer } from "@/lib/catalog/offer";
+import type { CatalogTool } from "@/lib/catalog/tool";
+import { actorIn } from "@/lib/catalog/use";
+import { knownConnectionTools } from "@/lib/connections/tools";
+import type { RunContext } from "@/lib/runs/context";
+import { callerOf } from "@/lib/runs/write";
+import { sessionOf } from "./sessions";
+
+/** The built-in tools, then those that this conversation has found, in the order that it found them. */
+export async function toolsFor(context: RunContext): Promise<Tool[]> {
+  const { run } = context;
+  const { policy } = await readPolicy();
+  const own = builtInTools().filter(({ name }) => policy.allowMerge || name !== "github__mergePullRequest");
+  const found = await knownConnectionTools(run.repo, (await sessionOf(run)).connectionTools);
+  return [...own, ...found].map((tool) => offer(tool, actorIn(context), () => occasionFor(context, tool)));
+}
+
+async function occasionFor(context: RunContext, tool: CatalogTool) {
+  const { id: scope, readOutsideText, askBeforeWriting } = await sessionOf(context.run);
+  const isCleared = tool.approval === "session" && (await wasApprovedBefore(context.run, tool.name));
+  const circumstances = { ...callerOf(context).circumstances, readOutsideText, askBeforeWriting };
+  return { scope, circumstances: { ...circumstances, ...(isCleared && { needsApproval: undefined }) } };
+}
+
+async function wasApprovedBefore({ repo, threadKey }: Run, tool: string): Promise<boolean> {
+  const [approved] = await db()
+    .select({ id: calls.id })
+    .from(calls)
+    .innerJoin(runs, eq(runs.id, calls.runId))
+    .where(
+      and(eq(runs.threadKey, threadKey ?? ""), eq(runs.repo, repo), eq(calls.tool, tool), isNotNull(calls.decidedBy), isNotNull(calls.startedAt)),
+    )
+    .limit(1);
+  return approved !== undefined;
+}

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { defineRead } from "@/lib/catalog/tool";
+import { searchConnections } from "@/lib/connections/search";
+import { readArtifactTool } from "@/lib/runs/artifacts";
+import { noteOutsideText } from "../outside-text";
+import { sessionOfRun, updateSession } from "../sessions";
+import { readSkills } from "../skills";
+
+const loadSkill = defineRead({
+  name: "load_skill",
+  description: "Read one of your skills.",
+  input: z.object({ name: z.string().trim().toLowerCase() }),
+  async read({ name }) {
+    const skills = await readSkills();
+    const skill = skills.find((other) => other.name === name);
+    if (!skill) throw new Error(`There is no skill called ${name}. You have: ${skills.map((other) => other.name).join(", ")}.`);
+    return skill.guidance;
+  },
+});
+
+const readArtifact = defineRead({
+  name: "read_artifact",
+  description: "Read a document that a station saved.",
+  input: z.object({ id: z.string(), offset: z.int().min(0).optional() }),
+  async read(input, actor) {
+    const text = await readArtifactTool(actor.repo).run(input, { signal: actor.signal, callId: "" });
+    await noteOutsideText(actor);
+    return text;
+  },
+});
+
+const connectionSearch = defineRead({
+  name: "connection_search",
+  description: "Find tools of connected services, such as Linear, by keywords. Those found become callable.",
+  input: z.object({ query: z.string().trim().max(200).default(""), connection: z.string().trim().toLowerCase().optional() }),
+  async read({ query, connection }, actor) {
+    const found = await searchConnections(actor, query, connection);
+    const session = await sessionOfRun(actor.runId);
+    const names = found.tools.map(({ name }) => name);
+    if (session) await updateSession(session, { connectionTools: [...new Set([...session.connectionTools, ...names])] });
+    return found;
+  },
+});
+
+export const question = z.object({
+  question: z.string().trim().min(1).max(4000),
+  options: z.array(z.string().trim().min(1).max(200)).max(8).default([]),
+});
+
+export const askQuestion = defineRead({
+  name: "ask_question",
+  description: "Ask the person something and end your turn. Their answer is the next message.",
+  input: question,
+  read: async () => "Asked. The answer will come as a new message.",
+});
+
+export const ROOT_TOOLS = [loadSkill, readArtifact, connectionSearch, askQuestion];
