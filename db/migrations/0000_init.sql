@@ -76,6 +76,12 @@ CREATE TABLE "calls" (
 	"status" text NOT NULL,
 	"reason" text,
 	"result" jsonb,
+	"summary" text,
+	"preview" jsonb,
+	"covers" jsonb,
+	"twin" text,
+	"private_to" text,
+	"told_in_round" integer,
 	"decided_by" text,
 	"decided_at" timestamp with time zone,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
@@ -98,6 +104,19 @@ CREATE TABLE "documents" (
 	"run_id" text,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "documents_kind_scope_version_pk" PRIMARY KEY("kind","scope","version")
+);
+--> statement-breakpoint
+CREATE TABLE "clock" (
+	"name" text PRIMARY KEY NOT NULL,
+	"ticket" text NOT NULL,
+	"built_at" bigint NOT NULL,
+	"due_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "snapshots" (
+	"key" text PRIMARY KEY NOT NULL,
+	"snapshot_id" text NOT NULL,
+	"used_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "deliveries" (
@@ -186,7 +205,9 @@ CREATE TABLE "holds" (
 	"key" text NOT NULL,
 	"prompt" text NOT NULL,
 	"status" text DEFAULT 'open' NOT NULL,
+	"options" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	"answer" text,
+	"held_by" text,
 	"decided_by" text,
 	"decided_at" timestamp with time zone,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL
@@ -201,6 +222,7 @@ CREATE TABLE "runs" (
 	"principal" text NOT NULL,
 	"trust" text NOT NULL,
 	"thread" jsonb NOT NULL,
+	"thread_key" text,
 	"subject" text,
 	"parent_id" text,
 	"title" text NOT NULL,
@@ -219,6 +241,7 @@ CREATE TABLE "runs" (
 	"lease_expires_at" timestamp with time zone,
 	"recoveries" integer DEFAULT 0 NOT NULL,
 	"stop_request" text,
+	"stops_quietly" boolean DEFAULT false NOT NULL,
 	"nudged" boolean DEFAULT false NOT NULL,
 	"last_event" integer DEFAULT 0 NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
@@ -266,23 +289,66 @@ CREATE TABLE "stages" (
 CREATE TABLE "transcript_entries" (
 	"run_id" text NOT NULL,
 	"repo" text NOT NULL,
+	"transcript_id" text NOT NULL,
 	"stage_id" text NOT NULL,
 	"seq" integer NOT NULL,
 	"entry" json NOT NULL,
-	CONSTRAINT "transcript_entries_stage_id_seq_pk" PRIMARY KEY("stage_id","seq")
+	CONSTRAINT "transcript_entries_transcript_id_seq_pk" PRIMARY KEY("transcript_id","seq")
 );
 --> statement-breakpoint
-CREATE TABLE "clock" (
+CREATE TABLE "connection_listings" (
 	"name" text PRIMARY KEY NOT NULL,
-	"ticket" text NOT NULL,
-	"built_at" bigint NOT NULL,
-	"due_at" timestamp with time zone DEFAULT now() NOT NULL
+	"tools" json DEFAULT '[]'::json NOT NULL,
+	"error" text,
+	"checked_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "snapshots" (
-	"key" text PRIMARY KEY NOT NULL,
-	"snapshot_id" text NOT NULL,
-	"used_at" timestamp with time zone DEFAULT now() NOT NULL
+CREATE TABLE "connections" (
+	"name" text PRIMARY KEY NOT NULL,
+	"config" jsonb NOT NULL,
+	"saved_by" text NOT NULL,
+	"saved_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "identities" (
+	"alias" text PRIMARY KEY NOT NULL,
+	"person" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "link_codes" (
+	"person" text PRIMARY KEY NOT NULL,
+	"code" text NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "link_codes_code_unique" UNIQUE("code")
+);
+--> statement-breakpoint
+CREATE TABLE "suggestions" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"repo" text NOT NULL,
+	"run_id" text NOT NULL,
+	"source" text NOT NULL,
+	"text" text NOT NULL,
+	"status" text DEFAULT 'open' NOT NULL,
+	"held_by" text,
+	"decided_by" text,
+	"decided_at" timestamp with time zone,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "sessions" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"repo" text NOT NULL,
+	"thread_key" text NOT NULL,
+	"title" text NOT NULL,
+	"owner" text,
+	"ask_before_writing" boolean DEFAULT false NOT NULL,
+	"read_outside_text" boolean DEFAULT false NOT NULL,
+	"connection_tools" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"updated_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 ALTER TABLE "auth_accounts" ADD CONSTRAINT "auth_accounts_user_id_auth_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."auth_users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -301,6 +367,7 @@ CREATE INDEX "auth_verifications_identifier_index" ON "auth_verifications" USING
 CREATE INDEX "calls_position_index" ON "calls" USING btree ("position");--> statement-breakpoint
 CREATE INDEX "calls_run_id_index" ON "calls" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "calls_status_index" ON "calls" USING btree ("status");--> statement-breakpoint
+CREATE INDEX "calls_decided_at_index" ON "calls" USING btree ("decided_at") WHERE "calls"."decided_at" is not null;--> statement-breakpoint
 CREATE INDEX "deliveries_position_index" ON "deliveries" USING btree ("position");--> statement-breakpoint
 CREATE INDEX "deliveries_outcome_due_at_index" ON "deliveries" USING btree ("outcome","due_at");--> statement-breakpoint
 CREATE INDEX "pull_requests_state_index" ON "pull_requests" USING btree ("state");--> statement-breakpoint
@@ -309,13 +376,18 @@ CREATE INDEX "artifacts_run_id_index" ON "artifacts" USING btree ("run_id");--> 
 CREATE INDEX "directions_run_id_index" ON "directions" USING btree ("run_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "holds_run_id_kind_key_index" ON "holds" USING btree ("run_id","kind","key");--> statement-breakpoint
 CREATE INDEX "holds_status_index" ON "holds" USING btree ("status");--> statement-breakpoint
+CREATE INDEX "holds_decided_at_index" ON "holds" USING btree ("decided_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "runs_one_live_per_subject" ON "runs" USING btree ("repo","subject") WHERE "runs"."status" in ('queued', 'running', 'parked', 'waiting');--> statement-breakpoint
 CREATE INDEX "runs_position_index" ON "runs" USING btree ("position");--> statement-breakpoint
 CREATE INDEX "runs_status_position_index" ON "runs" USING btree ("status","position");--> statement-breakpoint
 CREATE INDEX "runs_repo_subject_index" ON "runs" USING btree ("repo","subject");--> statement-breakpoint
 CREATE INDEX "runs_parent_id_index" ON "runs" USING btree ("parent_id");--> statement-breakpoint
+CREATE INDEX "runs_thread_key_position_index" ON "runs" USING btree ("thread_key","position");--> statement-breakpoint
 CREATE INDEX "spend_created_at_index" ON "spend" USING btree ("created_at");--> statement-breakpoint
 CREATE INDEX "spend_run_id_index" ON "spend" USING btree ("run_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "stages_one_current" ON "stages" USING btree ("run_id","name","round") WHERE "stages"."status" in ('running', 'done');--> statement-breakpoint
 CREATE INDEX "stages_run_id_index" ON "stages" USING btree ("run_id");--> statement-breakpoint
-CREATE INDEX "transcript_entries_run_id_index" ON "transcript_entries" USING btree ("run_id");
+CREATE INDEX "transcript_entries_run_id_index" ON "transcript_entries" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "suggestions_status_index" ON "suggestions" USING btree ("status");--> statement-breakpoint
+CREATE UNIQUE INDEX "sessions_thread_key_repo_index" ON "sessions" USING btree ("thread_key","repo");--> statement-breakpoint
+CREATE INDEX "sessions_owner_position_index" ON "sessions" USING btree ("owner","position");
