@@ -15,7 +15,8 @@ const config: NextConfig = {
   outputFileTracingIncludes: { "/**": ["./stations/**/*.md", "./lib/**/*.md"] },
   serverExternalPackages: [
     "@anthropic-ai/sandbox-runtime",
-    "@electric-sql/pglite", "@linear/sdk",
+    "@electric-sql/pglite",
+    "@linear/sdk",
     "@neondatabase/serverless",
     "@vercel/blob",
     "@vercel/otel",

@@ -59,7 +59,12 @@ export const calls = pgTable(
     startedAt: moment(),
     endedAt: moment(),
   },
-  (table) => [index().on(table.position), index().on(table.runId), index().on(table.status), index().on(table.decidedAt).where(sql`${table.decidedAt} is not null`)],
+  (table) => [
+    index().on(table.position),
+    index().on(table.runId),
+    index().on(table.status),
+    index().on(table.decidedAt).where(sql`${table.decidedAt} is not null`),
+  ],
 );
 
 export type Call = typeof calls.$inferSelect;

@@ -161,7 +161,11 @@ export const holds = pgTable(
     decidedAt: moment(),
     createdAt: createdAt(),
   },
-  (table) => [uniqueIndex().on(table.runId, table.kind, table.key), index().on(table.status), index().on(table.decidedAt)],
+  (table) => [
+    uniqueIndex().on(table.runId, table.kind, table.key),
+    index().on(table.status),
+    index().on(table.decidedAt),
+  ],
 );
 
 /** What people tell a run while it works. */

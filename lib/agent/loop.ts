@@ -80,7 +80,8 @@ async function brief(context: RunContext, agent: Agent, transcript: Transcript):
   const holdsPrivate = transcript.messages.flatMap(callsIn).some(({ toolName }) => privateTools.includes(toolName));
   await fenced(context, async () => {
     if (abandoned.length > 0) await transcript.append({ kind: "message", message: toResultMessage(abandoned) });
-    if (holdsPrivate && agent.conversation?.hasNewSpeaker) await transcript.append({ kind: "forget", tools: privateTools });
+    if (holdsPrivate && agent.conversation?.hasNewSpeaker)
+      await transcript.append({ kind: "forget", tools: privateTools });
     await transcript.say(text);
   });
 }

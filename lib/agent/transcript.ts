@@ -41,7 +41,9 @@ export class Transcript {
   /** Call it inside `fenced`. */
   async append(entry: Entry): Promise<void> {
     const { id: stageId, runId, repo } = this.stage;
-    await db().insert(transcriptEntries).values({ runId, repo, transcriptId: this.id, stageId, seq: this.nextSeq, entry });
+    await db()
+      .insert(transcriptEntries)
+      .values({ runId, repo, transcriptId: this.id, stageId, seq: this.nextSeq, entry });
     this.apply(entry, this.nextSeq, stageId);
   }
 

@@ -11,10 +11,7 @@ export const VERBS = ["approve", "reject", "hold"] as const;
 export type Verb = (typeof VERBS)[number];
 
 /** Anything that waits for a person. */
-export type Waiting =
-  | ({ type: "call" } & Call)
-  | ({ type: "hold" } & Hold)
-  | ({ type: "suggestion" } & Suggestion);
+export type Waiting = ({ type: "call" } & Call) | ({ type: "hold" } & Hold) | ({ type: "suggestion" } & Suggestion);
 
 export interface Approver extends Answerer {
   /** Whether GitHub gives them write permission on the repository. A trusted Linear member may have none. */

@@ -90,7 +90,9 @@ async function whatChanged(call: Call): Promise<string | null> {
   const changes = Object.entries(call.covers)
     .filter(([name, then]) => current[name] !== then)
     .map(([name, then]) =>
-      name === CONTRACT ? `${name} changed` : `${name} changed from ${then.slice(0, 7)} to ${current[name]?.slice(0, 7)}`,
+      name === CONTRACT
+        ? `${name} changed`
+        : `${name} changed from ${then.slice(0, 7)} to ${current[name]?.slice(0, 7)}`,
     );
   return changes.length > 0 ? `Since it was asked for, ${changes.join(", and ")}.` : null;
 }

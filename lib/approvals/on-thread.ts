@@ -42,5 +42,11 @@ export async function waysToAnswer(repo: string, thread: Thread): Promise<{ text
       value: `${verb.toLowerCase()} ${item.id}`,
     })),
   );
-  return { text: howToAnswer(mention, waiting.map(({ id }) => id)), options };
+  return {
+    text: howToAnswer(
+      mention,
+      waiting.map(({ id }) => id),
+    ),
+    options,
+  };
 }

@@ -12,7 +12,16 @@ import { carryOut, EXPIRY_NOTICE, retireIfStale, settleCall } from "./calls";
 const ABANDONED_MS = 15 * 60_000;
 
 /** The line's writes that its run does not wait for, so an approval can come after the run has ended. */
-const LINE_EFFECTS = [postComment, editComment, replyToReview, editDraft, askReviewers, deleteBranch, postActivity, updateLinearSession];
+const LINE_EFFECTS = [
+  postComment,
+  editComment,
+  replyToReview,
+  editDraft,
+  askReviewers,
+  deleteBranch,
+  postActivity,
+  updateLinearSession,
+];
 
 /** Expires calls that nobody answered, and runs approved ones that no live run will. */
 export async function tendCalls(): Promise<void> {

@@ -29,7 +29,9 @@ export function visibleTo(viewer: Viewer, repo: Column): SQL | undefined {
 
 /** A chat is its owner's. The install's own identities can read it too, as they can read the database. */
 export function notOthersChat(viewer: Viewer): SQL | undefined {
-  return viewer.seesAll ? undefined : or(ne(runs.kind, "session"), ne(runs.source, "chat"), eq(runs.principal, viewer.principal));
+  return viewer.seesAll
+    ? undefined
+    : or(ne(runs.kind, "session"), ne(runs.source, "chat"), eq(runs.principal, viewer.principal));
 }
 
 export const isOthersChat = (viewer: Viewer, { kind, source, principal }: Run) =>
@@ -38,7 +40,8 @@ export const isOthersChat = (viewer: Viewer, { kind, source, principal }: Run) =
 /** A run that the viewer may not see does not exist. */
 export async function visibleRun(viewer: Viewer, id: string): Promise<Run> {
   const run = await findRun(id);
-  if (!run || permissionOn(viewer, run.repo) === "none" || isOthersChat(viewer, run)) throw new Refusal("not_found", `There is no run ${id}.`);
+  if (!run || permissionOn(viewer, run.repo) === "none" || isOthersChat(viewer, run))
+    throw new Refusal("not_found", `There is no run ${id}.`);
   return run;
 }
 

@@ -10,7 +10,11 @@ export function inputFrom(jsonSchema: Record<string, unknown>): z.ZodType<Record
     if (ajv.validate(schema, value)) return;
     for (const { instancePath, message = "is not valid", params } of ajv.errors ?? []) {
       const detail = params.additionalProperty ?? params.allowedValues?.join(", ");
-      context.addIssue({ code: "custom", path: instancePath.split("/").slice(1), message: detail ? `${message}: ${detail}` : message });
+      context.addIssue({
+        code: "custom",
+        path: instancePath.split("/").slice(1),
+        message: detail ? `${message}: ${detail}` : message,
+      });
     }
   });
 }

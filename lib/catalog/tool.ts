@@ -38,10 +38,10 @@ export interface WriteTool<Input = unknown> extends Contract<Input> {
   /** Says what the call would do, for a person. It throws if the call cannot work, before anyone is asked. */
   explain(input: Input, actor: Actor): Explanation | Promise<Explanation>;
   /** What an approval covers besides the arguments and the contract. If one of these changes, it is stale. */
-  covers?(input: Input, actor: Actor): Promise<Record<string, string>>;
+  covers?(input: NoInfer<Input>, actor: Actor): Promise<Record<string, string>>;
   perform(input: Input, call: Call, actor: Actor): Promise<unknown>;
   /** As for an `Effect`. */
-  find?: ((input: Input, call: Call) => Promise<unknown>) | "repeatable";
+  find?: ((input: NoInfer<Input>, call: Call) => Promise<unknown>) | "repeatable";
   delayFor?(error: unknown, attempt: number): number | null;
 }
 

@@ -48,12 +48,17 @@ export class Narrator {
     }
   }
 
-  private *tellResult({ callId: toolCallId, output, isError }: Extract<StoredEvent, { type: "result" }>): Generator<Chunk> {
+  private *tellResult({
+    callId: toolCallId,
+    output,
+    isError,
+  }: Extract<StoredEvent, { type: "result" }>): Generator<Chunk> {
     yield isError
       ? { type: "tool-output-error", toolCallId, errorText: output, dynamic: true }
       : { type: "tool-output-available", toolCallId, output, dynamic: true };
     const asked = this.questions.get(toolCallId);
-    if (asked && !isError) yield { type: "data-question", data: { prompt: asked.question ?? "", options: asked.options ?? [] } };
+    if (asked && !isError)
+      yield { type: "data-question", data: { prompt: asked.question ?? "", options: asked.options ?? [] } };
   }
 
   /** `text` is all of the turn so far. One that does not go on from what was sent is a retry, and starts a new part. */

@@ -29,7 +29,8 @@ export async function* follow(chatId: string, runId: string, signal?: AbortSigna
     const events = now.lastEvent > seq ? await eventsAfter(runId, seq, Math.min(BATCH, now.lastEvent - seq)) : [];
     for (const event of events) {
       yield* narrator.tell(event);
-      if (event.type === "call" && event.tool === "start_line" && event.status === "succeeded") yield* runsStarted(runId, started);
+      if (event.type === "call" && event.tool === "start_line" && event.status === "succeeded")
+        yield* runsStarted(runId, started);
     }
     seq = events.at(-1)?.seq ?? now.lastEvent;
     if (seq < now.lastEvent) continue;

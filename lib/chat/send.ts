@@ -20,7 +20,10 @@ const uiMessage = z.object({
 
 /** What `useChat` sends. Only the last message is read: the history is the server's, so no client can forge it. */
 export const chatRequest = z.object({
-  id: z.string().regex(/^[\w-]{1,100}$/, "must be up to 100 letters, digits, hyphens or underscores").optional(),
+  id: z
+    .string()
+    .regex(/^[\w-]{1,100}$/, "must be up to 100 letters, digits, hyphens or underscores")
+    .optional(),
   messages: z.array(uiMessage).default([]),
   message: uiMessage.optional(),
   repo: z.string().nullish(),
@@ -34,7 +37,8 @@ export async function findChat(viewer: Viewer, id: string): Promise<Session | un
     .select()
     .from(sessions)
     .where(and(eq(sessions.threadKey, keyOf(chatThread(viewer, id)) ?? ""), eq(sessions.owner, viewer.principal)));
-  if (session && permissionOn(viewer, session.repo) === "none") throw new Refusal("not_found", `There is no chat ${id}.`);
+  if (session && permissionOn(viewer, session.repo) === "none")
+    throw new Refusal("not_found", `There is no chat ${id}.`);
   return session;
 }
 
@@ -42,9 +46,15 @@ export async function findChat(viewer: Viewer, id: string): Promise<Session | un
 export async function sendChatMessage(viewer: Viewer, request: z.infer<typeof chatRequest>) {
   const { id: chatId = newId("chat"), askBeforeWriting } = request;
   const last = request.message ?? request.messages.at(-1);
-  const typed = last?.role === "user" ? last.parts.flatMap(({ type, text }) => (type === "text" && typeof text === "string" ? text : [])).join("\n") : "";
+  const typed =
+    last?.role === "user"
+      ? last.parts.flatMap(({ type, text }) => (type === "text" && typeof text === "string" ? text : [])).join("\n")
+      : "";
   if (typed.length > LIMITS.githubBodyChars) {
-    throw new Refusal("too_large", `The message has ${plural(typed.length, "character")}, and the limit is ${LIMITS.githubBodyChars}.`);
+    throw new Refusal(
+      "too_large",
+      `The message has ${plural(typed.length, "character")}, and the limit is ${LIMITS.githubBodyChars}.`,
+    );
   }
   const text = readable(typed, LIMITS.githubBodyChars);
   if (!text) throw new Refusal("invalid", "The last message must be the user's, with a text part that is not empty.");
@@ -55,6 +65,9 @@ export async function sendChatMessage(viewer: Viewer, request: z.infer<typeof ch
   const { principal, name } = viewer;
   const title = readableTitle(oneLine(text, 80));
   const work = { title, body: "", author: name, url: null, issue: null, comments: [], request: text, requester: name };
-  await startTurn({ id: runId, repo, source: "chat", principal, trust: trustOn(viewer, repo), thread, work }, { askBeforeWriting });
+  await startTurn(
+    { id: runId, repo, source: "chat", principal, trust: trustOn(viewer, repo), thread, work },
+    { askBeforeWriting },
+  );
   return { chatId, runId };
 }

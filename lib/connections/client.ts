@@ -26,7 +26,8 @@ async function connected<Result>(
         headers: token ? { authorization: `Bearer ${token}` } : {},
         // A redirect would carry the token somewhere that no operator named.
         redirect: "error",
-        fetch: (input, init) => fetch(input, { ...init, signal: AbortSignal.any([signal, ...(init?.signal ? [init.signal] : [])]) }),
+        fetch: (input, init) =>
+          fetch(input, { ...init, signal: AbortSignal.any([signal, ...(init?.signal ? [init.signal] : [])]) }),
       },
     });
     return await work(client).finally(() => client.close().catch(() => {}));
@@ -74,10 +75,21 @@ export async function storedListing(name: string) {
   return listing;
 }
 
-export async function callRemote(connection: Connection, user: User, name: string, args: Record<string, unknown>, stop: AbortSignal) {
+export async function callRemote(
+  connection: Connection,
+  user: User,
+  name: string,
+  args: Record<string, unknown>,
+  stop: AbortSignal,
+) {
   const signal = AbortSignal.any([stop, AbortSignal.timeout(CALL_MS)]);
-  const result = await connected(connection, user, signal, (client) => client.callTool({ name, arguments: args, options: { signal } }));
+  const result = await connected(connection, user, signal, (client) =>
+    client.callTool({ name, arguments: args, options: { signal } }),
+  );
   const parts = (Array.isArray(result.content) ? result.content : []) as { type: string; text?: string }[];
   const text = parts.map((part) => part.text ?? `(${part.type} content left out)`).join("\n");
-  return { text: stripInvisible(text || JSON.stringify(result.structuredContent ?? "")), isError: result.isError === true };
+  return {
+    text: stripInvisible(text || JSON.stringify(result.structuredContent ?? "")),
+    isError: result.isError === true,
+  };
 }

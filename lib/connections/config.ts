@@ -1,11 +1,10 @@
-import { eq } from "drizzle-orm";
+import { eq, like, or } from "drizzle-orm";
 import { z } from "zod";
 import { db, now, transaction } from "@/db";
 import { connectionListings, connections, secrets } from "@/db/schema";
 import { hasLinear } from "@/lib/linear/client";
 import { env } from "@/lib/settings/environment";
 import { AGENTS, repoId } from "@/lib/settings/fields";
-import { like, or } from "drizzle-orm";
 
 /** `github` and `line` are the prefixes of Foreman's own tools, whose policy a connection must not inherit. */
 export const connectionName = z
@@ -20,7 +19,11 @@ export const connectionConfig = z
   .strictObject({
     /** A preset knows its address and takes its token from Foreman's own credentials. */
     preset: z.enum(["linear", "github"]).optional(),
-    url: z.string().trim().pipe(z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" })).optional(),
+    url: z
+      .string()
+      .trim()
+      .pipe(z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" }))
+      .optional(),
     description: z.string().trim().max(200).default(""),
     auth: z.enum(["none", "app", "user"]).default("none"),
     approval: z.enum(["policy", "session", "always"]).default("policy"),
@@ -33,8 +36,14 @@ export const connectionConfig = z
     enabled: z.boolean().default(true),
   })
   .refine(({ url, preset }) => url || preset, { path: ["url"], message: "is required without a preset" })
-  .refine(({ url, preset }) => !(url && preset), { path: ["url"], message: "cannot be set on a preset, which is sent Foreman's own token" })
-  .refine(({ url }) => !url || !URL.parse(url)?.username, { path: ["url"], message: "must not hold a credential; give a token instead" })
+  .refine(({ url, preset }) => !(url && preset), {
+    path: ["url"],
+    message: "cannot be set on a preset, which is sent Foreman's own token",
+  })
+  .refine(({ url }) => !url || !URL.parse(url)?.username, {
+    path: ["url"],
+    message: "must not hold a credential; give a token instead",
+  })
   .refine(({ stations, approval }) => stations.length === 0 || approval === "policy", {
     path: ["stations"],
     message: "need approval by policy, since a station cannot wait for a person",
@@ -45,7 +54,11 @@ export type Connection = ConnectionConfig & { name: string; url: string };
 
 function resolve(name: string, config: ConnectionConfig): Connection {
   const presets = {
-    linear: { url: env().LINEAR_MCP_URL, description: "Linear's issues, projects and cycles", reads: ["get_*", "list_*", "search_*"] },
+    linear: {
+      url: env().LINEAR_MCP_URL,
+      description: "Linear's issues, projects and cycles",
+      reads: ["get_*", "list_*", "search_*"],
+    },
     github: { url: env().GITHUB_MCP_URL, description: "More of GitHub, read-only", reads: [] },
   };
   const preset = config.preset && presets[config.preset];
@@ -57,12 +70,17 @@ function resolve(name: string, config: ConnectionConfig): Connection {
 /** Linear's is there whenever Linear is set up, until an operator saves their own under that name. */
 export async function allConnections(): Promise<Connection[]> {
   const stored = await db().select().from(connections).orderBy(connections.name);
-  const ready = hasLinear() && !stored.some(({ name }) => name === "linear") ? [{ name: "linear", config: { preset: "linear" } }] : [];
+  const ready =
+    hasLinear() && !stored.some(({ name }) => name === "linear")
+      ? [{ name: "linear", config: { preset: "linear" } }]
+      : [];
   return [...ready, ...stored].map(({ name, config }) => resolve(name, connectionConfig.parse(config)));
 }
 
 export async function connectionsFor(repo: string): Promise<Connection[]> {
-  return (await allConnections()).filter(({ enabled, repos }) => enabled && (repos.length === 0 || repos.includes(repo)));
+  return (await allConnections()).filter(
+    ({ enabled, repos }) => enabled && (repos.length === 0 || repos.includes(repo)),
+  );
 }
 
 export function saveConnection(name: string, config: ConnectionConfig, savedBy: string): Promise<void> {
@@ -71,7 +89,10 @@ export function saveConnection(name: string, config: ConnectionConfig, savedBy: 
     // Tokens were given for one server, and are not sent to another.
     if (before && before.url !== resolve(name, config).url) await deleteConnection(name);
     const row = { config, savedBy, savedAt: now };
-    await db().insert(connections).values({ name, ...row }).onConflictDoUpdate({ target: connections.name, set: row });
+    await db()
+      .insert(connections)
+      .values({ name, ...row })
+      .onConflictDoUpdate({ target: connections.name, set: row });
   });
 }
 
@@ -80,6 +101,8 @@ export function deleteConnection(name: string): Promise<void> {
   return transaction(async () => {
     await db().delete(connections).where(eq(connections.name, name));
     await db().delete(connectionListings).where(eq(connectionListings.name, name));
-    await db().delete(secrets).where(or(eq(secrets.name, prefix), like(secrets.name, `${prefix.replaceAll("_", "\\_")}:%`)));
+    await db()
+      .delete(secrets)
+      .where(or(eq(secrets.name, prefix), like(secrets.name, `${prefix.replaceAll("_", "\\_")}:%`)));
   });
 }

@@ -30,7 +30,9 @@ export async function searchConnections(actor: Actor, query: string, only?: stri
     .sort((a, b) => relevance(b, words) - relevance(a, words));
   if (errors.length > 0 && errors.length === listings.length) throw new Error(errors.join("\n"));
   return {
-    tools: matches.slice(0, MAX_FOUND).map(({ name, kind, description }) => ({ name, kind, description: oneLine(description, 160) })),
+    tools: matches
+      .slice(0, MAX_FOUND)
+      .map(({ name, kind, description }) => ({ name, kind, description: oneLine(description, 160) })),
     leftOut: matches.length > MAX_FOUND ? matches.length - MAX_FOUND : undefined,
     connections: all.map(({ name, description }) => (description ? `${name}: ${description}` : name)),
     errors: errors.length > 0 ? errors : undefined,

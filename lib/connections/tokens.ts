@@ -8,17 +8,24 @@ import type { Connection } from "./config";
 export type User = Pick<Actor, "repo" | "principal" | "trust">;
 
 export const appSecret = (name: string) => `connection:${name}` as const;
-export const userSecret = async (name: string, principal: string) => `connection:${name}:${await personOf(principal)}` as const;
+export const userSecret = async (name: string, principal: string) =>
+  `connection:${name}:${await personOf(principal)}` as const;
 
 /** Fetched for each call and handed straight to the transport, so that no transcript or row ever holds it. */
-export async function tokenOf({ name, auth, preset }: Connection, { repo, principal, trust }: User): Promise<string | null> {
+export async function tokenOf(
+  { name, auth, preset }: Connection,
+  { repo, principal, trust }: User,
+): Promise<string | null> {
   if (auth === "user") {
     // An unattended run carries the name of whoever set it off, but does not act for them.
     if (trust === "unattended" || trust === "schedule" || principal === "api:token") {
       throw new Error(`principal_required: ${name} acts as a person, and this call has none.`);
     }
     const own = await readSecret(await userSecret(name, principal));
-    if (!own) throw new Error(`authorization_required: this person has not connected ${name}. They can on the Connections page.`);
+    if (!own)
+      throw new Error(
+        `authorization_required: this person has not connected ${name}. They can on the Connections page.`,
+      );
     return own.token;
   }
   const stored = auth === "app" ? await readSecret(appSecret(name)) : null;

@@ -14,7 +14,9 @@ import { type Connection, connectionsFor } from "./config";
 /** Providers take names of at most 64 letters, digits, underscores and hyphens. */
 function nameFor(connection: string, tool: string): string {
   const name = `${connection}__${tool}`;
-  return /^[\w-]{1,64}$/.test(name) ? name : `${name.replace(/[^\w-]/g, "_").slice(0, 57)}_${fingerprint(tool).slice(0, 6)}`;
+  return /^[\w-]{1,64}$/.test(name)
+    ? name
+    : `${name.replace(/[^\w-]/g, "_").slice(0, 57)}_${fingerprint(tool).slice(0, 6)}`;
 }
 
 const REPOSITORY_FIELDS = ["owner", "repo"];
@@ -36,7 +38,10 @@ export function toCatalogTools(connection: Connection, remotes: RemoteTool[]): C
   return offered.map((remote) => toCatalogTool(connection, remote));
 }
 
-function toCatalogTool(connection: Connection, { name, description, inputSchema, readOnlyHint }: RemoteTool): CatalogTool {
+function toCatalogTool(
+  connection: Connection,
+  { name, description, inputSchema, readOnlyHint }: RemoteTool,
+): CatalogTool {
   const contract = {
     name: nameFor(connection.name, name),
     description,
@@ -53,7 +58,8 @@ function toCatalogTool(connection: Connection, { name, description, inputSchema,
     if (isError) throw new Error(result);
     return result;
   };
-  if (readOnlyHint || picomatch.isMatch(name, connection.readTools)) return defineRead({ ...contract, policy: "none", read: call });
+  if (readOnlyHint || picomatch.isMatch(name, connection.readTools))
+    return defineRead({ ...contract, policy: "none", read: call });
   return defineWrite({
     ...contract,
     policy: "write",

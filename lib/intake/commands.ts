@@ -2,9 +2,7 @@ import type { Verb } from "@/lib/approvals/answer";
 
 /** What a person can say that code acts on, with no model between. */
 export type Command =
-  | { verb: Verb; id?: string; reason?: string }
-  | { verb: "stop" | "continue" }
-  | { verb: "link"; code: string };
+  { verb: Verb; id?: string; reason?: string } | { verb: "stop" | "continue" } | { verb: "link"; code: string };
 
 const ID = /(?<![\w-])`?((?:call|hold)_[\da-f]+)`?(?![\w-])/i;
 const POLITENESS = /^(?:please\b[\s,]*)|(?:[\s,]*\b(?:please|thanks|thank you))?[\s.!]*$/gi;
@@ -22,7 +20,10 @@ const WORDS: [RegExp, Exclude<Command["verb"], "link" | "reject">][] = [
  */
 export function readCommand(said: string, source = said): Command | null {
   const id = ID.exec(source)?.[1]?.toLowerCase();
-  const whole = said.replace(ID, " ").replace(/[^\S\n]+/g, " ").trim();
+  const whole = said
+    .replace(ID, " ")
+    .replace(/[^\S\n]+/g, " ")
+    .trim();
   const rejection = /^(?:please )?reject(?:ed)?(?:$|[\s:,.!–—-]+)([\s\S]*)/i.exec(whole);
   if (rejection) return { verb: "reject", id, reason: rejection[1]?.trim() || undefined };
   const words = whole.slice(0, 200).replace(POLITENESS, "");

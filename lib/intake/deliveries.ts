@@ -21,7 +21,9 @@ const DECIDERS: Record<Delivery["source"], (delivery: Delivery) => Promise<Dispo
   linear: decideLinear,
 };
 
-type NewDelivery = Pick<typeof deliveries.$inferInsert, "id" | "source" | "event" | "action" | "repo" | "payload"> & { dueAt?: SQL };
+type NewDelivery = Pick<typeof deliveries.$inferInsert, "id" | "source" | "event" | "action" | "repo" | "payload"> & {
+  dueAt?: SQL;
+};
 
 const AFRESH = { outcome: "pending", reason: null, attempts: 0, dueAt: now, decidedAt: null } as const;
 
@@ -89,7 +91,10 @@ function claimDue(): Promise<Delivery[]> {
 }
 
 function threadOf({ repo, payload }: Delivery): string {
-  const { issue, pull_request, agentSession } = payload as Record<string, { number?: unknown; id?: unknown } | undefined>;
+  const { issue, pull_request, agentSession } = payload as Record<
+    string,
+    { number?: unknown; id?: unknown } | undefined
+  >;
   return agentSession ? `linear:${agentSession.id}` : `${repo}#${issue?.number ?? pull_request?.number}`;
 }
 

@@ -40,12 +40,20 @@ export async function onMessage(arrival: Arrival, message: Message): Promise<Dis
   return actOnce(arrival, key, async () => {
     const line = (await liveRunsOn(repo, thread)).find(({ kind }) => kind !== "session");
     if (line && maySteer && (await hasOpenQuestion(line.id))) {
-      if (line.work.issue && line.work.issue === work.issue) await answerRun(line.id, principal, { ...line.work, ...work });
+      if (line.work.issue && line.work.issue === work.issue)
+        await answerRun(line.id, principal, { ...line.work, ...work });
       else await steerRun(line.id, principal, request);
       return dispatched(`${name} replied, so the run goes on.`, line.id);
     }
     if (line && maySteer) await steerRun(line.id, principal, request);
-    const run = await startTurn({ repo, source, thread, principal, trust, work: { ...work, request, requester: name } });
+    const run = await startTurn({
+      repo,
+      source,
+      thread,
+      principal,
+      trust,
+      work: { ...work, request, requester: name },
+    });
     return dispatched(`${name} wrote to Foreman${line && maySteer ? `, and ${line.id} was told too` : ""}.`, run?.id);
   });
 }

@@ -40,7 +40,8 @@ export async function mayDirect(repo: string, { principal, trust }: Message, too
 }
 
 async function stop(repo: string, message: Message): Promise<Obeyed> {
-  if (!(await mayDirect(repo, message, "stop_line"))) throw new Refusal("forbidden", "The policy does not let you stop a run.");
+  if (!(await mayDirect(repo, message, "stop_line")))
+    throw new Refusal("forbidden", "The policy does not let you stop a run.");
   const live = await liveRunsOn(repo, message.thread);
   const speaker = live.findLast(({ kind }) => kind !== "session") ?? live.at(-1);
   if (!speaker) return { did: "asked to stop, and nothing was running", reply: "Nothing is running here." };
@@ -69,11 +70,19 @@ export class StillStopping extends Error {}
 async function link({ thread, principal }: Message, code: string): Promise<Obeyed | null> {
   if (thread.kind !== "linear") return null;
   const person = await redeemLinkCode(principal, code);
-  if (!person) throw new Refusal("invalid", "That code is wrong, used or over ten minutes old. Get another on the Preferences page.");
+  if (!person)
+    throw new Refusal(
+      "invalid",
+      "That code is wrong, used or over ten minutes old. Get another on the Preferences page.",
+    );
   return { did: "linked their account", reply: `Your Linear account is now linked to ${nameOf(person)}.` };
 }
 
-async function decide(repo: string, message: Message, { verb, id, reason }: { verb: Verb; id?: string; reason?: string }) {
+async function decide(
+  repo: string,
+  message: Message,
+  { verb, id, reason }: { verb: Verb; id?: string; reason?: string },
+) {
   // Nobody approves what was asked for after they wrote.
   const seen = (await waitingOn(repo, message.thread)).filter(
     ({ createdAt }) => createdAt.getTime() <= message.at.getTime() + CLOCK_SLACK_MS,

@@ -26,8 +26,11 @@ export interface LineRequest extends Partial<Pick<NewRun, "id" | "source" | "thr
 export async function startLine(request: LineRequest): Promise<Run> {
   const { issue, snapshot, thread } = request;
   const subject = snapshot && thread?.kind === "linear" ? `linear:${thread.issueId ?? thread.sessionId}` : undefined;
-  const run = await (issue ? forIssue(request, issue) : create(request, snapshot ? withRequest(request, snapshot) : taskOf(request), subject));
-  if (!run) throw new Refusal("conflict", `${issue ? `#${issue}` : "This"} already has a live run. Steer or stop that one.`);
+  const run = await (issue
+    ? forIssue(request, issue)
+    : create(request, snapshot ? withRequest(request, snapshot) : taskOf(request), subject));
+  if (!run)
+    throw new Refusal("conflict", `${issue ? `#${issue}` : "This"} already has a live run. Steer or stop that one.`);
   return run;
 }
 

@@ -15,11 +15,11 @@ import { env } from "@/lib/settings/environment";
 import { afterMention } from "@/lib/text/mention";
 import { storeDelivery } from "./deliveries";
 import { wasActedOn } from "./disposition";
-import { runAskingOn } from "./message";
 import { commentKey, inlineCommentKey, openingKey } from "./github/comment";
 import { labellingKey, lastLabelEvent, wasLabellingActedOn } from "./github/labelling";
 import { summaryKey } from "./github/pull";
 import { reviewKey } from "./github/review";
+import { runAskingOn } from "./message";
 
 /** Each sweep reads again a little of what the last one did, since GitHub's lists and clock can lag. */
 const OVERLAP_MS = 2 * 60_000;
@@ -56,7 +56,9 @@ export async function sweepDueRepositories(): Promise<void> {
       since: (readThrough?.getTime() ?? 0) - OVERLAP_MS,
       watchedSince: watchedSince.getTime() - 999,
     };
-    const results = await Promise.allSettled([sweepIssues, sweepNewIssues, sweepComments, sweepInlineComments, sweepPulls].map((sweep) => sweep(window)));
+    const results = await Promise.allSettled(
+      [sweepIssues, sweepNewIssues, sweepComments, sweepInlineComments, sweepPulls].map((sweep) => sweep(window)),
+    );
     const failure = results.find((result) => result.status === "rejected");
     const error = failure ? explain(failure.reason) : null;
     if (error) log.warn({ repo, error }, "The sweep could not read GitHub");
@@ -136,7 +138,8 @@ async function sweepNewIssues({ repo, since, watchedSince }: Window): Promise<vo
   const { mention } = await identity(repo);
   const query = { ...at, state: "open", since: new Date(from).toISOString() } as const;
   for (const issue of await allPages((page) => rest.issues.listForRepo({ ...query, ...page }))) {
-    if (issue.pull_request || Date.parse(issue.created_at) < from || afterMention(issue.body ?? "", mention) === null) continue;
+    if (issue.pull_request || Date.parse(issue.created_at) < from || afterMention(issue.body ?? "", mention) === null)
+      continue;
     await report(repo, "issues.opened", openingKey(issue.number), { issue, sender: issue.user });
   }
 }
@@ -151,7 +154,11 @@ async function sweepInlineComments({ repo, since, watchedSince }: Window): Promi
     if (Date.parse(comment.created_at) < from || afterMention(comment.body, mention) === null) continue;
     if ((await wasActedOn(repo, key)) || (await isOwnComment(repo, comment))) continue;
     const { data } = await rest.pulls.get({ ...at, pull_number: Number(comment.pull_request_url.split("/").at(-1)) });
-    await report(repo, "pull_request_review_comment.created", key, { pull_request: data, comment, sender: comment.user });
+    await report(repo, "pull_request_review_comment.created", key, {
+      pull_request: data,
+      comment,
+      sender: comment.user,
+    });
   }
 }
 

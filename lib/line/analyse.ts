@@ -24,16 +24,10 @@ export function analyse(
   { work, known, isQuestion, round = 0 }: Inquiry,
 ): Promise<Plan> {
   const brief = async () =>
-    compose(
-      await standingOrders(context, base),
-      workSection(work),
-      known,
-      await checksSection(context, base),
-    );
+    compose(await standingOrders(context, base), workSection(work), known, await checksSection(context, base));
 
   const objection = async ({ acceptance_criteria, artifact_id }: Plan) => {
-    if (!isQuestion && acceptance_criteria.length === 0)
-      return "Give at least one acceptance criterion.";
+    if (!isQuestion && acceptance_criteria.length === 0) return "Give at least one acceptance criterion.";
     const isMissing = artifact_id && !(await readArtifact(context.run.repo, artifact_id));
     return isMissing ? "artifact_id must be an id that save_artifact returned, or null." : null;
   };

@@ -21,5 +21,10 @@ export async function consult(
     const baseBranch = await usualBaseBranch(context);
     return { baseBranch, base: await fetchBranch(context.run.repo, baseBranch, context.signal) };
   });
-  return analyse(context, footing, { work, round, isQuestion: true, known: "This is a question: put your reply in `answer`." });
+  return analyse(context, footing, {
+    work,
+    round,
+    isQuestion: true,
+    known: "This is a question: put your reply in `answer`.",
+  });
 }

@@ -1,10 +1,10 @@
 import { issueFacts } from "@/lib/github/issues";
+import { fingerprint } from "@/lib/ids";
 import type { RunContext } from "@/lib/runs/context";
 import { waitForPerson } from "@/lib/runs/holds";
 import { outputOf, stage } from "@/lib/runs/stages";
 import type { Plan } from "@/stations/analyst";
 import type { Triage } from "@/stations/classifier";
-import { fingerprint } from "@/lib/ids";
 import { bullets, compose } from "./brief";
 import { repositoryOf } from "./footing";
 import { items, paragraphs } from "./markdown";

@@ -1,10 +1,12 @@
 import { loadCandidate } from "@/lib/courier/candidate";
 import { LIMITS } from "@/lib/limits";
+import { suggest } from "@/lib/memory/suggestions";
 import { prove } from "@/lib/proof/prove";
 import { type Outcome, type RunContext, updateRun } from "@/lib/runs/context";
 import { takePlace } from "@/lib/runs/queue";
 import { stage } from "@/lib/runs/stages";
 import { analyse } from "./analyse";
+import { compose } from "./brief";
 import { applyLabels, classify } from "./classify";
 import { deliver } from "./deliver";
 import * as exits from "./exits";
@@ -13,8 +15,6 @@ import { askForClarity, holdIfSensitive, holdPlanIfRequired, pullRequestAlreadyO
 import { implement } from "./implement";
 import type { Approved, Attempt, Job } from "./job";
 import { showProgress } from "./report";
-import { suggest } from "@/lib/memory/suggestions";
-import { compose } from "./brief";
 import { research, researchSection } from "./research";
 import { review } from "./review";
 
@@ -42,7 +42,10 @@ export async function line(context: RunContext): Promise<Outcome> {
 
   await showProgress(context, "analyst");
   const findings = triage.research_question && researchSection(await research(context, triage.research_question));
-  const known = compose(`It was classified as: ${triage.type}, ${triage.complexity}. ${triage.summary}`, findings ?? "");
+  const known = compose(
+    `It was classified as: ${triage.type}, ${triage.complexity}. ${triage.summary}`,
+    findings ?? "",
+  );
   const isQuestion = triage.type === "question";
   const plan = await analyse(context, footing, { work: context.run.work, known, isQuestion });
   if (isQuestion) return exits.answered(plan);

@@ -31,7 +31,9 @@ export function researchSection({ summary, findings, gaps, artifact_id }: Resear
     "research",
     compose(
       summary,
-      bullets(findings.map(({ claim, sources, confidence }) => `${claim} (${confidence} confidence: ${sources.join(", ")})`)),
+      bullets(
+        findings.map(({ claim, sources, confidence }) => `${claim} (${confidence} confidence: ${sources.join(", ")})`),
+      ),
       gaps.length > 0 && `Not established:\n${bullets(gaps)}`,
       artifact_id !== null && `More is in ${artifact_id}.`,
     ),

@@ -25,7 +25,10 @@ export const postActivity = defineEffect<
   delayFor: linearDelayMs,
   async perform({ sessionId, content, options }, call) {
     const id = activityId(call.id);
-    const select = options?.length && { signal: "select" as LinearDocument.AgentActivitySignal, signalMetadata: { options } };
+    const select = options?.length && {
+      signal: "select" as LinearDocument.AgentActivitySignal,
+      signalMetadata: { options },
+    };
     requireSuccess(await (await linear()).createAgentActivity({ id, agentSessionId: sessionId, content, ...select }));
     return { id };
   },

@@ -12,7 +12,13 @@ export async function readLinearWebhook(request: Request) {
   const word = (value: unknown) => (typeof value === "string" ? value.slice(0, 100) : undefined);
   // `webhookId` names the subscription, not this delivery.
   const id = request.headers.get("linear-delivery")?.slice(0, 200) || `body-${fingerprint(payload)}`;
-  return { id, source: "linear", event: word(payload.type) ?? "unknown", action: word(payload.action), payload } as const;
+  return {
+    id,
+    source: "linear",
+    event: word(payload.type) ?? "unknown",
+    action: word(payload.action),
+    payload,
+  } as const;
 }
 
 async function verify(request: Request, body: Buffer): Promise<void> {
@@ -23,6 +29,9 @@ async function verify(request: Request, body: Buffer): Promise<void> {
     new LinearWebhookClient(secret).parseData(body, request.headers.get("linear-signature") ?? "");
   } catch (error) {
     if (/json|payload/i.test(String(error))) parseJsonObject(body.toString());
-    throw new Refusal("unauthenticated", "The signature does not match LINEAR_WEBHOOK_SECRET, or it is over a minute old.");
+    throw new Refusal(
+      "unauthenticated",
+      "The signature does not match LINEAR_WEBHOOK_SECRET, or it is over a minute old.",
+    );
   }
 }

@@ -44,7 +44,10 @@ export function redeemLinkCode(alias: string, code: string): Promise<string | nu
       .returning();
     if (!spent) return null;
     const { person } = spent;
-    await db().insert(identities).values({ alias, person }).onConflictDoUpdate({ target: identities.alias, set: { person } });
+    await db()
+      .insert(identities)
+      .values({ alias, person })
+      .onConflictDoUpdate({ target: identities.alias, set: { person } });
     return person;
   });
 }

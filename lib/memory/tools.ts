@@ -6,7 +6,15 @@ import { Refusal } from "@/lib/errors";
 import { LIMITS } from "@/lib/limits";
 import { plural } from "@/lib/text/clip";
 import { mask } from "@/lib/text/mask";
-import { brainOf, preferencesOf, type DocumentKey, readDocument, readText, requireVersion, writeDocument } from "./documents";
+import {
+  brainOf,
+  type DocumentKey,
+  preferencesOf,
+  readDocument,
+  readText,
+  requireVersion,
+  writeDocument,
+} from "./documents";
 
 const text = z.string().overwrite((value) => value.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
 const PAGE_CHARS = LIMITS.toolOutputChars - 500;
@@ -83,7 +91,8 @@ export const savePreferences = defineWrite({
     preview: await preview(await preferencesOf(principal), preferences, LIMITS.preferencesChars, version),
   }),
   covers: ownPreferences,
-  perform: async ({ preferences, version }, call) => save(await preferencesOf(call.principal), preferences, call, version),
+  perform: async ({ preferences, version }, call) =>
+    save(await preferencesOf(call.principal), preferences, call, version),
   find: async ({ preferences }, { principal }) => alreadySaved(await preferencesOf(principal), preferences),
 });
 

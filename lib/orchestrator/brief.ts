@@ -20,7 +20,8 @@ export async function briefFor({ run }: RunContext, decided: Call[]): Promise<st
   if (decided.length > 0) return section("approval_outcomes", compose(...decided.map(outcomeOf)));
   const previous = await previousTurn(run);
   const name = run.work.requester ?? nameOf(run.principal);
-  const standing = run.trust === "untrusted" ? "who has no write permission, so their writes wait for approval" : "who is trusted";
+  const standing =
+    run.trust === "untrusted" ? "who has no write permission, so their writes wait for approval" : "who is trusted";
   if (run.trust === "untrusted") await noteOutsideText({ runId: run.id });
   return compose(
     !previous && placeOf(run),
@@ -40,7 +41,9 @@ function outcomeOf({ id, tool, status, reason, result, decidedBy }: Call): strin
 
 function placeOf({ repo, thread, work }: Run): string {
   const where = {
-    github: work.pullRequest ? `pull request #${work.pullRequest} on GitHub, where others read your replies` : `issue #${work.issue} on GitHub, where others read your replies`,
+    github: work.pullRequest
+      ? `pull request #${work.pullRequest} on GitHub, where others read your replies`
+      : `issue #${work.issue} on GitHub, where others read your replies`,
     linear: `an agent session in Linear${work.url ? `, on ${work.url}` : ""}`,
     chat: "a private chat in Foreman's dashboard",
     none: "a task with no thread",
@@ -54,7 +57,14 @@ async function previousTurn({ repo, threadKey, position }: Run): Promise<Run | u
     .select({ run: runs })
     .from(runs)
     .innerJoin(stages, eq(stages.runId, runs.id))
-    .where(and(eq(runs.threadKey, threadKey ?? ""), eq(runs.repo, repo), eq(runs.kind, "session"), lt(runs.position, position)))
+    .where(
+      and(
+        eq(runs.threadKey, threadKey ?? ""),
+        eq(runs.repo, repo),
+        eq(runs.kind, "session"),
+        lt(runs.position, position),
+      ),
+    )
     .orderBy(desc(runs.position))
     .limit(1);
   return row?.run;
@@ -75,13 +85,19 @@ async function newOnThread(run: Run, seen: WorkItem | undefined): Promise<string
   const { thread, work } = run;
   if (thread.kind !== "github" && thread.kind !== "linear") return "";
   const isMessage = (body: string) => [work, seen].some((turn) => turn?.request?.startsWith(body.slice(0, 200)));
-  const comments = work.comments.filter(({ body }) => !isMessage(body) && !seen?.comments.some((old) => old.body === body));
+  const comments = work.comments.filter(
+    ({ body }) => !isMessage(body) && !seen?.comments.some((old) => old.body === body),
+  );
   const isOpeningNew = !seen || seen.title !== work.title || seen.body !== work.body;
   const texts = [...(isOpeningNew ? [work] : []), ...comments];
   if (texts.length === 0) return "";
   // Linear does not say who wrote an issue's text, and integrations file customers' words there.
   if (thread.kind === "linear") await noteOutsideText({ runId: run.id });
-  else await noteAuthors({ repo: run.repo, runId: run.id }, texts.map(({ author }) => ({ user: { login: author } })));
+  else
+    await noteAuthors(
+      { repo: run.repo, runId: run.id },
+      texts.map(({ author }) => ({ user: { login: author } })),
+    );
   if (isOpeningNew) return workSection({ ...work, issue: work.issue ?? work.pullRequest ?? null, comments });
   return section("new_comments", compose(...comments.map(({ author, body }) => `Comment by ${author}:\n${body}`)));
 }
@@ -91,7 +107,10 @@ async function standingOf({ repo, thread }: Run): Promise<string> {
   const describeRun = ({ id, status, stage, pullRequestUrl, endedAt }: Run) =>
     `${id}: ${status}${stage ? ` at ${stage}` : ""}${pullRequestUrl ? `, ${pullRequestUrl}` : ""}${endedAt || thread.kind === "chat" ? "" : ". It hears this thread's messages without your help"}`;
   const waiting = (await waitingOn(repo, thread)).map((item) => `${item.id}: ${describeWaiting(item)}`);
-  return compose(section("runs_here", bullets(lines.map(describeRun))), section("waiting_for_approval", bullets(waiting)));
+  return compose(
+    section("runs_here", bullets(lines.map(describeRun))),
+    section("waiting_for_approval", bullets(waiting)),
+  );
 }
 
 /** Both documents can be long, and preferences are private, so the model is only told that they exist. */

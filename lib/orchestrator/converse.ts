@@ -34,7 +34,10 @@ export async function converse(context: RunContext): Promise<Outcome> {
     const waiting = { status: "waiting", reason: oneLine(question.prompt, 300), silent: true } as const;
     await waitForPerson(context, { kind: "question", ...question }, waiting);
   }
-  const [parked] = await db().select().from(calls).where(and(eq(calls.runId, run.id), inArray(calls.status, WAITING_STATUSES)));
+  const [parked] = await db()
+    .select()
+    .from(calls)
+    .where(and(eq(calls.runId, run.id), inArray(calls.status, WAITING_STATUSES)));
   if (parked) return { status: "parked", reason: `Waiting for approval: ${summaryOf(parked)}.`, silent: true };
   return { status: "finished", reason: oneLine(lastWords, 300) || "Answered.", silent: true };
 }
@@ -50,7 +53,14 @@ async function runApprovedCalls(context: RunContext): Promise<void> {
   const approved = await db()
     .select()
     .from(calls)
-    .where(and(eq(calls.runId, context.run.id), isNotNull(calls.covers), isNotNull(calls.decidedBy), inArray(calls.status, ["approved", "running"])))
+    .where(
+      and(
+        eq(calls.runId, context.run.id),
+        isNotNull(calls.covers),
+        isNotNull(calls.decidedBy),
+        inArray(calls.status, ["approved", "running"]),
+      ),
+    )
     .orderBy(calls.position);
   for (const call of approved) await carryOut(call, actorIn(context));
 }
@@ -59,9 +69,19 @@ async function runApprovedCalls(context: RunContext): Promise<void> {
 function decidedFor(context: RunContext, round: number): Promise<Call[]> {
   const ofRun = eq(calls.runId, context.run.id);
   return fenced(context, async () => {
-    const told = await db().select().from(calls).where(and(ofRun, eq(calls.toldInRound, round)));
+    const told = await db()
+      .select()
+      .from(calls)
+      .where(and(ofRun, eq(calls.toldInRound, round)));
     if (told.length > 0) return told;
-    const isSettled = and(isNotNull(calls.decidedAt), notInArray(calls.status, [...WAITING_STATUSES, "approved", "running"]));
-    return db().update(calls).set({ toldInRound: round }).where(and(ofRun, isSettled, isNull(calls.toldInRound))).returning();
+    const isSettled = and(
+      isNotNull(calls.decidedAt),
+      notInArray(calls.status, [...WAITING_STATUSES, "approved", "running"]),
+    );
+    return db()
+      .update(calls)
+      .set({ toldInRound: round })
+      .where(and(ofRun, isSettled, isNull(calls.toldInRound)))
+      .returning();
   });
 }

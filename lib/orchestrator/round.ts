@@ -44,7 +44,9 @@ export async function takeRound(context: RunContext, stage: Stage, decided: Call
     brief: () => briefFor(context, decided),
     async settle(results) {
       if (results.some(({ call }) => call.toolName === "connection_search")) tools = await toolsFor(context);
-      const asked = results.find(({ call, output }) => call.toolName === askQuestion.name && output.startsWith("Asked."));
+      const asked = results.find(
+        ({ call, output }) => call.toolName === askQuestion.name && output.startsWith("Asked."),
+      );
       return { output: asked && question.parse(asked.call.input) };
     },
   }).catch((error) => {
@@ -53,7 +55,10 @@ export async function takeRound(context: RunContext, stage: Stage, decided: Call
   });
 
   const asked = stage.output ? question.parse(stage.output) : undefined;
-  const said = { text: mask(text), question: asked && { prompt: mask(asked.question), options: asked.options.map(mask) } };
+  const said = {
+    text: mask(text),
+    question: asked && { prompt: mask(asked.question), options: asked.options.map(mask) },
+  };
   return { ...said, post: await postFor(context, stage, decided, said) };
 }
 

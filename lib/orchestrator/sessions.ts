@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { db, now, transaction } from "@/db";
 import { type Run, runs, type Session, sessions } from "@/db/schema";
-import { newId } from "@/lib/ids";
 import { Refusal } from "@/lib/errors";
 import { readable } from "@/lib/github/issues";
+import { newId } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { closeQuestion, nameOf } from "@/lib/runs/control";
 import { createRun, liveRunsOn, type NewRun } from "@/lib/runs/create";
@@ -18,7 +18,14 @@ export function startTurn(message: Message, { askBeforeWriting }: { askBeforeWri
     const owner = thread.kind === "chat" ? thread.owner : null;
     await db()
       .insert(sessions)
-      .values({ id: newId("session"), repo, threadKey: keyOf(thread) ?? "", title: work.title, owner, askBeforeWriting })
+      .values({
+        id: newId("session"),
+        repo,
+        threadKey: keyOf(thread) ?? "",
+        title: work.title,
+        owner,
+        askBeforeWriting,
+      })
       .onConflictDoUpdate({ target: [sessions.threadKey, sessions.repo], set: { updatedAt: now, askBeforeWriting } });
     const earlier = (await liveRunsOn(repo, thread)).filter(({ kind }) => kind === "session");
     const run = await createRun({ ...message, kind: "session" });
@@ -28,9 +35,14 @@ export function startTurn(message: Message, { askBeforeWriting }: { askBeforeWri
 }
 
 /** A message that reaches a conversation from somewhere other than its thread, such as the inbox. */
-export async function continueSession(last: Run, from: Pick<Message, "principal" | "trust">, text: string): Promise<void> {
+export async function continueSession(
+  last: Run,
+  from: Pick<Message, "principal" | "trust">,
+  text: string,
+): Promise<void> {
   const { repo, source, thread } = last;
-  if (thread.kind === "chat" && thread.owner !== from.principal) throw new Refusal("forbidden", "This is another person's chat.");
+  if (thread.kind === "chat" && thread.owner !== from.principal)
+    throw new Refusal("forbidden", "This is another person's chat.");
   const request = readable(text, LIMITS.githubBodyChars);
   if (!request) throw new Refusal("invalid", "The message is empty.");
   const work = { ...last.work, request, requester: nameOf(from.principal) };

@@ -34,7 +34,13 @@ async function wasApprovedBefore({ repo, threadKey }: Run, tool: string): Promis
     .from(calls)
     .innerJoin(runs, eq(runs.id, calls.runId))
     .where(
-      and(eq(runs.threadKey, threadKey ?? ""), eq(runs.repo, repo), eq(calls.tool, tool), isNotNull(calls.decidedBy), isNotNull(calls.startedAt)),
+      and(
+        eq(runs.threadKey, threadKey ?? ""),
+        eq(runs.repo, repo),
+        eq(calls.tool, tool),
+        isNotNull(calls.decidedBy),
+        isNotNull(calls.startedAt),
+      ),
     )
     .limit(1);
   return approved !== undefined;

@@ -19,7 +19,10 @@ export async function waitForPerson(
     await db()
       .insert(holds)
       .values({ id: newId("hold"), runId, repo, kind, key, prompt: mask(prompt), options: options.map(mask) })
-      .onConflictDoUpdate({ target: [holds.runId, holds.kind, holds.key], set: { status: "open", answer: null, decidedBy: null, decidedAt: null } });
+      .onConflictDoUpdate({
+        target: [holds.runId, holds.kind, holds.key],
+        set: { status: "open", answer: null, decidedBy: null, decidedAt: null },
+      });
     return null;
   });
   if (!hold) throw new Interrupt(outcome);

@@ -27,7 +27,7 @@ export async function say(caller: Caller, thread: Thread, post: Post, key: strin
         : passGate(caller, postComment, { number, body }, key);
     }
     case "linear": {
-      const content = { type: await activityType(caller, thread, post), body };
+      const content = { type: await activityType(caller, thread, post), body } as const;
       return passGate(caller, postActivity, { sessionId: thread.sessionId, content, options }, key);
     }
     case "chat":

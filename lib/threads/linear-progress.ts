@@ -35,7 +35,11 @@ function update(context: RunContext, sessionId: string, plan: SessionChanges["pl
 
 export async function showStepOnLinear(context: RunContext, sessionId: string, step: Step, round: number) {
   const plan = step === "implementer" && round === 0 && (await outputOf<Plan>(context.run.id, "analyst"));
-  if (plan) await post(context, sessionId, { type: "thought", body: compose(paragraphs(plan.approach), items(plan.plan, "1.")) });
+  if (plan)
+    await post(context, sessionId, {
+      type: "thought",
+      body: compose(paragraphs(plan.approach), items(plan.plan, "1.")),
+    });
   const checklist = checklistAt(step, round).map(({ label, note, status }) => ({ content: label + note, status }));
   await update(context, sessionId, checklist);
   const parameter = round > 0 ? `revision ${round}` : context.run.title;

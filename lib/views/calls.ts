@@ -3,10 +3,10 @@ import { z } from "zod";
 import { db } from "@/db";
 import { CALL_STATUSES, type Call, calls } from "@/db/schema";
 import { findCall } from "@/lib/approvals/calls";
-import { Refusal } from "@/lib/errors";
-import { personOf } from "@/lib/memory/people";
 import { permissionOn, visibleTo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
+import { Refusal } from "@/lib/errors";
+import { personOf } from "@/lib/memory/people";
 import { before, pageQuery, repoFilter, someOf, toList, type Wire } from "./list";
 
 export const callsQuery = pageQuery.extend({
@@ -17,7 +17,10 @@ export const callsQuery = pageQuery.extend({
 });
 
 /** `person` is who is looking. Nobody else is shown what a private call holds, operators included. */
-export function toCallView({ position, key, circumstances, twin, toldInRound, privateTo, ...call }: Call, person?: string) {
+export function toCallView(
+  { position, key, circumstances, twin, toldInRound, privateTo, ...call }: Call,
+  person?: string,
+) {
   const isHidden = privateTo !== null && privateTo !== person;
   return { ...call, ...(isHidden && { args: {} as unknown, preview: null, result: null }), isHidden };
 }

@@ -23,7 +23,9 @@ export async function listChats(viewer: Viewer, { limit, cursor }: { limit: numb
   const rows = await db()
     .select()
     .from(sessions)
-    .where(and(eq(sessions.owner, viewer.principal), visibleTo(viewer, sessions.repo), before(sessions.position, cursor)))
+    .where(
+      and(eq(sessions.owner, viewer.principal), visibleTo(viewer, sessions.repo), before(sessions.position, cursor)),
+    )
     .orderBy(desc(sessions.position))
     .limit(limit + 1);
   return toList(rows, limit, toChatSummary);

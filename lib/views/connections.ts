@@ -9,14 +9,23 @@ import { explain, Refusal } from "@/lib/errors";
 import { deleteSecret, readSecret, saveSecret } from "@/lib/secrets";
 import type { Wire } from "./list";
 
-export const token = z.string("is required").trim().min(1).max(10_000).regex(/^[!-~]+$/, "must have no spaces or accents");
+export const token = z
+  .string("is required")
+  .trim()
+  .min(1)
+  .max(10_000)
+  .regex(/^[!-~]+$/, "must have no spaces or accents");
 
 const secretFor = async ({ name, auth }: Connection, { principal }: Viewer) =>
   auth === "user" ? userSecret(name, principal) : appSecret(name);
 
 async function toConnectionView(viewer: Viewer, connection: Connection) {
   const listing = await storedListing(connection.name);
-  const tools = toCatalogTools(connection, listing?.tools ?? []).map(({ name, kind, description }) => ({ name, kind, description }));
+  const tools = toCatalogTools(connection, listing?.tools ?? []).map(({ name, kind, description }) => ({
+    name,
+    kind,
+    description,
+  }));
   return {
     ...connection,
     // An address can hold a key in its path or query.
@@ -43,11 +52,14 @@ export async function visibleConnection(viewer: Viewer, name: string): Promise<C
 }
 
 export async function listConnections(viewer: Viewer) {
-  const items = await Promise.all((await visibleConnections(viewer)).map((connection) => toConnectionView(viewer, connection)));
+  const items = await Promise.all(
+    (await visibleConnections(viewer)).map((connection) => toConnectionView(viewer, connection)),
+  );
   return { items, nextCursor: null };
 }
 
-export const showConnection = async (viewer: Viewer, name: string) => toConnectionView(viewer, await visibleConnection(viewer, name));
+export const showConnection = async (viewer: Viewer, name: string) =>
+  toConnectionView(viewer, await visibleConnection(viewer, name));
 
 /** Asks the server for its tools now. A failure is part of the answer. */
 export async function checkConnection(viewer: Viewer, name: string) {
@@ -61,8 +73,10 @@ export async function checkConnection(viewer: Viewer, name: string) {
 /** Anyone sets their own token for a user-scoped connection. The app's is an operator's to set. Null removes it. */
 export async function setToken(viewer: Viewer, name: string, value: string | null): Promise<void> {
   const connection = await visibleConnection(viewer, name);
-  if (connection.auth === "none") throw new Refusal("invalid", `${name} takes no token. Set its auth to app or user first.`);
-  if (connection.auth === "app" && !viewer.isOperator) throw new Refusal("forbidden", "Only an operator can set the app's token.");
+  if (connection.auth === "none")
+    throw new Refusal("invalid", `${name} takes no token. Set its auth to app or user first.`);
+  if (connection.auth === "app" && !viewer.isOperator)
+    throw new Refusal("forbidden", "Only an operator can set the app's token.");
   const secret = await secretFor(connection, viewer);
   await (value === null ? deleteSecret(secret) : saveSecret(secret, { token: value }, viewer.principal));
 }

@@ -14,11 +14,18 @@ import { personSeeing, toCallView } from "./calls";
 import { pageQuery, repoFilter, type Wire } from "./list";
 
 export const inboxQuery = pageQuery.extend({
-  status: z.string().toLowerCase().pipe(z.enum(["open", "answered"])).default("open"),
+  status: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["open", "answered"]))
+    .default("open"),
   repo: repoFilter,
 });
 
-export const answerBody = z.object({ reason: z.string().trim().max(20_000).nullish(), text: z.string().trim().max(20_000).nullish() });
+export const answerBody = z.object({
+  reason: z.string().trim().max(20_000).nullish(),
+  text: z.string().trim().max(20_000).nullish(),
+});
 
 const WHY_HELD: Record<Hold["kind"], string> = {
   plan: "This repository's settings ask for a person to approve the plan.",
@@ -48,7 +55,14 @@ function detailsOf(item: Waiting, person: string | undefined) {
     return { kind, status, isOpen, options, preview: markdown(prompt), why: WHY_HELD[kind], outcome: answer };
   }
   const why = `${item.source === "review" ? "A review taught a run" : "A run learned"} this, and only a person can put it in the brain.`;
-  return { kind: "suggestion" as const, status, isOpen, why, summary: "Add a note to the brain", preview: markdown(item.text) };
+  return {
+    kind: "suggestion" as const,
+    status,
+    isOpen,
+    why,
+    summary: "Add a note to the brain",
+    preview: markdown(item.text),
+  };
 }
 
 /** One shape for everything that waits for a person. */
@@ -72,31 +86,65 @@ export async function listInbox(viewer: Viewer, { status, repo, limit, cursor = 
   const isOpen = status === "open";
   const end = cursor + limit;
   const mine = (table: typeof calls | typeof holds | typeof suggestions, ...more: (SQL | undefined)[]) =>
-    and(visibleTo(viewer, table.repo), repo ? eq(table.repo, repo) : undefined, isOpen ? undefined : isNotNull(table.decidedAt), ...more);
-  const newest = (table: typeof calls | typeof holds | typeof suggestions) => desc(isOpen ? table.position : table.decidedAt);
+    and(
+      visibleTo(viewer, table.repo),
+      repo ? eq(table.repo, repo) : undefined,
+      isOpen ? undefined : isNotNull(table.decidedAt),
+      ...more,
+    );
+  const newest = (table: typeof calls | typeof holds | typeof suggestions) =>
+    desc(isOpen ? table.position : table.decidedAt);
   const [parked, held, suggested] = await Promise.all([
-    db().select().from(calls).leftJoin(runs, eq(runs.id, calls.runId))
-      .where(mine(calls, isOpen ? inArray(calls.status, WAITING_STATUSES) : undefined)).orderBy(newest(calls)).limit(end + 1),
-    db().select().from(holds).innerJoin(runs, eq(runs.id, holds.runId))
-      .where(mine(holds, (isOpen ? eq : ne)(holds.status, "open"), notOthersChat(viewer))).orderBy(newest(holds)).limit(end + 1),
-    db().select().from(suggestions).leftJoin(runs, eq(runs.id, suggestions.runId))
-      .where(mine(suggestions, (isOpen ? eq : ne)(suggestions.status, "open"))).orderBy(newest(suggestions)).limit(end + 1),
+    db()
+      .select()
+      .from(calls)
+      .leftJoin(runs, eq(runs.id, calls.runId))
+      .where(mine(calls, isOpen ? inArray(calls.status, WAITING_STATUSES) : undefined))
+      .orderBy(newest(calls))
+      .limit(end + 1),
+    db()
+      .select()
+      .from(holds)
+      .innerJoin(runs, eq(runs.id, holds.runId))
+      .where(mine(holds, (isOpen ? eq : ne)(holds.status, "open"), notOthersChat(viewer)))
+      .orderBy(newest(holds))
+      .limit(end + 1),
+    db()
+      .select()
+      .from(suggestions)
+      .leftJoin(runs, eq(runs.id, suggestions.runId))
+      .where(mine(suggestions, (isOpen ? eq : ne)(suggestions.status, "open")))
+      .orderBy(newest(suggestions))
+      .limit(end + 1),
   ]);
-  const person = await personSeeing(viewer, parked.map((row) => row.calls));
+  const person = await personSeeing(
+    viewer,
+    parked.map((row) => row.calls),
+  );
   const cards = [
     ...parked.map((row) => toCard(viewer, { type: "call", ...row.calls }, row.runs, person)),
     ...held.map((row) => toCard(viewer, { type: "hold", ...row.holds }, row.runs)),
     ...suggested.map((row) => toCard(viewer, { type: "suggestion", ...row.suggestions }, row.runs)),
   ].sort((a, b) => Number(b.decidedAt ?? b.createdAt) - Number(a.decidedAt ?? a.createdAt));
-  return { items: cards.slice(cursor, end), nextCursor: cards.length > end ? String(end) : null, count: await countInbox(viewer) };
+  return {
+    items: cards.slice(cursor, end),
+    nextCursor: cards.length > end ? String(end) : null,
+    count: await countInbox(viewer),
+  };
 }
 
 /** What is open and not on hold. */
 export async function countInbox(viewer: Viewer): Promise<number> {
   const [parked, suggested, [held]] = await Promise.all([
     db().$count(calls, and(visibleTo(viewer, calls.repo), eq(calls.status, "pending"))),
-    db().$count(suggestions, and(visibleTo(viewer, suggestions.repo), eq(suggestions.status, "open"), isNull(suggestions.heldBy))),
-    db().select({ total: count() }).from(holds).innerJoin(runs, eq(runs.id, holds.runId))
+    db().$count(
+      suggestions,
+      and(visibleTo(viewer, suggestions.repo), eq(suggestions.status, "open"), isNull(suggestions.heldBy)),
+    ),
+    db()
+      .select({ total: count() })
+      .from(holds)
+      .innerJoin(runs, eq(runs.id, holds.runId))
       .where(and(visibleTo(viewer, holds.repo), eq(holds.status, "open"), isNull(holds.heldBy), notOthersChat(viewer))),
   ]);
   return parked + suggested + (held?.total ?? 0);
@@ -106,7 +154,8 @@ async function visibleItem(viewer: Viewer, id: string) {
   const item = await findWaiting(id);
   const run = item?.runId ? await findRun(item.runId) : undefined;
   const isPrivate = item?.type === "hold" && run && isOthersChat(viewer, run);
-  if (!item || permissionOn(viewer, item.repo) === "none" || isPrivate) throw new Refusal("not_found", `Nothing has the id ${id}.`);
+  if (!item || permissionOn(viewer, item.repo) === "none" || isPrivate)
+    throw new Refusal("not_found", `Nothing has the id ${id}.`);
   return { item, run };
 }
 
@@ -117,6 +166,7 @@ export async function showCard(viewer: Viewer, id: string) {
 
 export async function answerCard(viewer: Viewer, id: string, verb: Verb, { reason, text }: z.infer<typeof answerBody>) {
   const { item, run } = await visibleItem(viewer, id);
-  if (item.type === "hold" && run?.kind !== "session") await requireWork(viewer, item.repo, verb === "reject" ? "stop_line" : "steer_line");
+  if (item.type === "hold" && run?.kind !== "session")
+    await requireWork(viewer, item.repo, verb === "reject" ? "stop_line" : "steer_line");
   await answer(item, verb, approverOn(viewer, item.repo), text || reason || undefined);
 }

@@ -42,7 +42,12 @@ export async function brainVersions(repo: string, { limit, cursor }: { limit: nu
 
 /** `pending` is the call, when the editor's change has to wait for approval. */
 export async function editBrain(viewer: Viewer, repo: string, edit: { brain: string; version: number }) {
-  const call = await editByHand(updateBrain, edit, { repo, runId: null, principal: viewer.principal, trust: trustOn(viewer, repo) });
+  const call = await editByHand(updateBrain, edit, {
+    repo,
+    runId: null,
+    principal: viewer.principal,
+    trust: trustOn(viewer, repo),
+  });
   return { ...(await showBrain(repo)), pending: isWaiting(call) ? toCallView(call) : null };
 }
 
@@ -50,14 +55,26 @@ export async function showPreferences({ principal }: Viewer) {
   const key = await preferencesOf(principal);
   const row = await latest(key);
   const isLinkedToLinear = (await aliasesOf(key.scope)).length > 0;
-  return { person: key.scope, ...about(row), preferences: textOf(row), limit: LIMITS.preferencesChars, isLinkedToLinear };
+  return {
+    person: key.scope,
+    ...about(row),
+    preferences: textOf(row),
+    limit: LIMITS.preferencesChars,
+    isLinkedToLinear,
+  };
 }
 
 export async function editPreferences(viewer: Viewer, edit: { preferences: string; version: number }) {
   // Preferences belong to no repository, but every receipt does.
   const [repo] = Object.keys(viewer.repos);
-  if (!repo) throw new Refusal("forbidden", "Preferences need triage permission on one of this install's repositories.");
-  const call = await editByHand(savePreferences, edit, { repo, runId: null, principal: viewer.principal, trust: trustOn(viewer, repo) });
+  if (!repo)
+    throw new Refusal("forbidden", "Preferences need triage permission on one of this install's repositories.");
+  const call = await editByHand(savePreferences, edit, {
+    repo,
+    runId: null,
+    principal: viewer.principal,
+    trust: trustOn(viewer, repo),
+  });
   return { ...(await showPreferences(viewer)), pending: isWaiting(call) ? toCallView(call) : null };
 }
 

@@ -8,7 +8,12 @@ const output = z.object({
       z.object({
         claim: text,
         sources: z.array(text).min(1).describe("URLs that you read with web_fetch."),
-        confidence: z.string().trim().toLowerCase().pipe(z.enum(["high", "medium", "low"])).describe("high, medium or low"),
+        confidence: z
+          .string()
+          .trim()
+          .toLowerCase()
+          .pipe(z.enum(["high", "medium", "low"]))
+          .describe("high, medium or low"),
       }),
     )
     .max(20)

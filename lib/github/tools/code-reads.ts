@@ -61,7 +61,8 @@ const getFileContent = defineRead({
     const { data } = await rest.repos.getContent({ ...at, path, ref });
     if (Array.isArray(data)) return data.map(({ name, type }) => (type === "dir" ? `${name}/` : name));
     if (data.type !== "file") return `${path} is a ${data.type}.`;
-    if (!data.content && data.size > 0) return `${path} has ${plural(data.size, "byte")}, which is too large to read here.`;
+    if (!data.content && data.size > 0)
+      return `${path} has ${plural(data.size, "byte")}, which is too large to read here.`;
     const text = Buffer.from(data.content, "base64").toString();
     if (text.includes("\0")) return `${path} is binary.`;
     const lines = stripInvisible(text).split("\n");
@@ -71,7 +72,8 @@ const getFileContent = defineRead({
       return room >= 0 || index === 0;
     });
     const next = offset + shown.length;
-    const more = next <= lines.length ? `\n[${plural(lines.length, "line")} in all. Continue with offset ${next}.]` : "";
+    const more =
+      next <= lines.length ? `\n[${plural(lines.length, "line")} in all. Continue with offset ${next}.]` : "";
     return head(shown.join("\n"), FILE_CHARS) + more;
   },
 });
@@ -103,7 +105,11 @@ const listBranches = defineRead({
   async read({ page }, { repo }) {
     const { rest, at } = github(repo);
     const found = await rest.repos.listBranches({ ...at, ...paging(page, 100) });
-    return listOf(found.data.map(({ name, commit }) => ({ name, sha: commit.sha })), found, page);
+    return listOf(
+      found.data.map(({ name, commit }) => ({ name, sha: commit.sha })),
+      found,
+      page,
+    );
   },
 });
 
@@ -115,7 +121,11 @@ const listCommits = defineRead({
     const { rest, at } = github(actor.repo);
     await noteRef(actor, ref);
     const found = await rest.repos.listCommits({ ...at, sha: ref, path: path || undefined, ...paging(page) });
-    return listOf(found.data.map((commit) => commitRow(commit)), found, page);
+    return listOf(
+      found.data.map((commit) => commitRow(commit)),
+      found,
+      page,
+    );
   },
 });
 
@@ -152,4 +162,13 @@ const compareCommits = defineRead({
   },
 });
 
-export const CODE_READS = [getRepository, getRepositoryTree, getFileContent, searchCode, listBranches, listCommits, getCommit, compareCommits];
+export const CODE_READS = [
+  getRepository,
+  getRepositoryTree,
+  getFileContent,
+  searchCode,
+  listBranches,
+  listCommits,
+  getCommit,
+  compareCommits,
+];

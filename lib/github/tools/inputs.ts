@@ -21,7 +21,10 @@ export const ref = z
   .string()
   .trim()
   .min(1)
-  .refine((value) => !/[:\s]|\.\./.test(value) && staysInside(value), "must be a branch, tag or commit of this repository");
+  .refine(
+    (value) => !/[:\s]|\.\./.test(value) && staysInside(value),
+    "must be a branch, tag or commit of this repository",
+  );
 
 export const label = z.string().trim().min(1).refine(staysInside, "is not a label's name");
 

@@ -16,7 +16,10 @@ const searchIssues = defineRead({
     const { repo } = actor;
     // GitHub refuses an app's search that does not say which of the two it wants.
     const kind = /\b(?:is|type):(?:issue|pr|pull-request)\b/i.test(query) ? "" : " is:issue";
-    const found = await github(repo).request("GET /search/issues", { q: `repo:${repo}${kind} ${query}`, ...paging(page) });
+    const found = await github(repo).request("GET /search/issues", {
+      q: `repo:${repo}${kind} ${query}`,
+      ...paging(page),
+    });
     const issues = found.data.items.filter(({ repository_url }) => isIn(repo, repository_url));
     await noteAuthors(actor, issues);
     return listOf(issues.map(issueRow), found, page);
@@ -29,7 +32,12 @@ const listIssues = defineRead({
   input: z.object({ state, labels: z.array(label).optional(), page }),
   async read({ state, labels, page }, actor) {
     const { rest, at } = github(actor.repo);
-    const found = await rest.issues.listForRepo({ ...at, state, labels: labels?.join(",") || undefined, ...paging(page) });
+    const found = await rest.issues.listForRepo({
+      ...at,
+      state,
+      labels: labels?.join(",") || undefined,
+      ...paging(page),
+    });
     const issues = found.data.filter(({ pull_request }) => !pull_request);
     await noteAuthors(actor, issues);
     return listOf(issues.map(issueRow), found, page);
@@ -50,7 +58,10 @@ const getIssueContext = defineRead({
       url: issue.html_url,
       assignees: issue.assignees?.map(({ login }) => login),
       body: readable(issue.body, 10_000),
-      comments: listOf(comments.data.map((comment) => commentRow(comment)), comments),
+      comments: listOf(
+        comments.data.map((comment) => commentRow(comment)),
+        comments,
+      ),
     };
   },
 });
@@ -63,7 +74,11 @@ const listIssueComments = defineRead({
     const { rest, at } = github(actor.repo);
     const found = await rest.issues.listComments({ ...at, issue_number, ...paging(page, COMMENTS_PAGE) });
     await noteAuthors(actor, found.data);
-    return listOf(found.data.map((comment) => commentRow(comment, 2500)), found, page);
+    return listOf(
+      found.data.map((comment) => commentRow(comment, 2500)),
+      found,
+      page,
+    );
   },
 });
 

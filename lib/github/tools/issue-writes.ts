@@ -28,7 +28,12 @@ const createIssue = defineGithubWrite({
   }),
   async perform({ title, body = "", labels }, { repo, id }) {
     const { rest, at } = github(repo);
-    const { data } = await rest.issues.create({ ...at, title: defusePlain(title), body: signed(defuse(body), repo, id), labels });
+    const { data } = await rest.issues.create({
+      ...at,
+      title: defusePlain(title),
+      body: signed(defuse(body), repo, id),
+      labels,
+    });
     return { id: data.id, number: data.number, url: data.html_url };
   },
   async find(_, { repo, id, createdAt }) {
@@ -53,13 +58,23 @@ const updateIssue = defineGithubWrite({
   async explain({ number, title, body, state }, { repo }) {
     if (fieldsIn({ title, body, state }).length === 0) throw new Error("Give a title, a body or a state.");
     await requireIssue(repo, number);
-    const changes = [title && `retitle it "${title}"`, body !== undefined && "replace its text", state && `set it to ${state}`];
+    const changes = [
+      title && `retitle it "${title}"`,
+      body !== undefined && "replace its text",
+      state && `set it to ${state}`,
+    ];
     return { summary: `Edit #${number}: ${changes.filter(Boolean).join(", ")}`, preview: previewOf(body) };
   },
   async perform({ number, title, body, state, stateReason }, { repo }) {
     const { rest, at } = github(repo);
     const text = { title: title && defusePlain(title), body: body && defuse(body) };
-    const { data } = await rest.issues.update({ ...at, issue_number: number, ...text, state, state_reason: stateReason });
+    const { data } = await rest.issues.update({
+      ...at,
+      issue_number: number,
+      ...text,
+      state,
+      state_reason: stateReason,
+    });
     return { number, state: data.state };
   },
 });
@@ -74,7 +89,12 @@ const closeIssue = defineGithubWrite({
   },
   async perform({ number, stateReason }, { repo }) {
     const { rest, at } = github(repo);
-    const { data } = await rest.issues.update({ ...at, issue_number: number, state: "closed", state_reason: stateReason });
+    const { data } = await rest.issues.update({
+      ...at,
+      issue_number: number,
+      state: "closed",
+      state_reason: stateReason,
+    });
     return { number, state: data.state };
   },
 });

@@ -45,7 +45,10 @@ const getPullRequestContext = defineRead({
       head: { ref: isFork ? `refs/pull/${number}/head` : pull.head.ref, sha: pull.head.sha, isFork },
       size: `${pull.changed_files} files, +${pull.additions} -${pull.deletions}`,
       body: readable(pull.body, 10_000),
-      comments: listOf(comments.data.map((comment) => commentRow(comment)), comments),
+      comments: listOf(
+        comments.data.map((comment) => commentRow(comment)),
+        comments,
+      ),
     };
   },
 });
@@ -71,8 +74,16 @@ const listPullRequestReviews = defineRead({
     const reviews = await rest.pulls.listReviews({ ...at, pull_number, ...paging(page, 10) });
     const inline = await rest.pulls.listReviewComments({ ...at, pull_number, ...paging(page, 15) });
     await noteAuthors(actor, [...reviews.data, ...inline.data]);
-    const verdicts = reviews.data.map(({ user, state, body }) => ({ author: user?.login, state, body: readable(body, 1000) }));
-    const comments = inline.data.map((comment) => ({ path: comment.path, line: comment.line, ...commentRow(comment, 800) }));
+    const verdicts = reviews.data.map(({ user, state, body }) => ({
+      author: user?.login,
+      state,
+      body: readable(body, 1000),
+    }));
+    const comments = inline.data.map((comment) => ({
+      path: comment.path,
+      line: comment.line,
+      ...commentRow(comment, 800),
+    }));
     return { reviews: listOf(verdicts, reviews, page), inlineComments: listOf(comments, inline, page) };
   },
 });

@@ -31,7 +31,9 @@ export interface Remark {
 }
 
 export function onComment(arrival: Arrival): Promise<Disposition> {
-  const event = z.object({ issue: payloads.issue, comment: payloads.comment, sender: payloads.account }).parse(arrival.payload);
+  const event = z
+    .object({ issue: payloads.issue, comment: payloads.comment, sender: payloads.account })
+    .parse(arrival.payload);
   return onRemark(arrival, { ...event, key: commentKey(event.comment.id) });
 }
 
@@ -51,8 +53,11 @@ export function onInlineComment(arrival: Arrival): Promise<Disposition> {
 }
 
 export async function onIssueOpened(arrival: Arrival): Promise<Disposition> {
-  const { issue, sender } = z.object({ issue: payloads.issue.extend({ id: z.number() }), sender: payloads.account }).parse(arrival.payload);
-  if (issue.labels.some(({ name }) => isTriggerLabel(name))) return ignored("It has the label, and that starts the work.");
+  const { issue, sender } = z
+    .object({ issue: payloads.issue.extend({ id: z.number() }), sender: payloads.account })
+    .parse(arrival.payload);
+  if (issue.labels.some(({ name }) => isTriggerLabel(name)))
+    return ignored("It has the label, and that starts the work.");
   return onRemark(arrival, { key: openingKey(issue.number), issue, comment: issue, sender });
 }
 
@@ -73,7 +78,8 @@ export async function onRemark(arrival: Arrival, remark: Remark): Promise<Dispos
   if (permission === "none") return ignored(`${sender.login} needs triage permission or more to direct Foreman.`);
 
   const principal = payloads.principalOf(sender);
-  const pull = permission === "write" && ASKS_FOR_MERGE.test(said ?? "") && (await findPull({ repo, number: issue.number }));
+  const pull =
+    permission === "write" && ASKS_FOR_MERGE.test(said ?? "") && (await findPull({ repo, number: issue.number }));
   if (pull) {
     return actOnce(arrival, key, async () => {
       const run = await createFollowUp(pull, { kind: "conflict", source: "review", principal, trust: "trusted" });
@@ -97,7 +103,8 @@ async function threadAsOf(arrival: Arrival, { issue, comment, inline }: Remark):
   const { repo } = arrival;
   const asOf = comment.updated_at ?? arrival.receivedAt.toISOString();
   const work = await workItemFor(repo, issue, asOf);
-  const editor = arrival.source === "sweep" && !issue.pull_request && (await outsiderWhoEdited(repo, issue.number, asOf));
+  const editor =
+    arrival.source === "sweep" && !issue.pull_request && (await outsiderWhoEdited(repo, issue.number, asOf));
   if (editor) {
     const earlier = (await runAskingOn(repo, { kind: "github", number: issue.number }))?.work;
     work.title = earlier?.title ?? `#${issue.number}`;

@@ -3,18 +3,18 @@ import { z } from "zod";
 import { db, now } from "@/db";
 import { runs } from "@/db/schema";
 import { retireStaleCallsOn } from "@/lib/approvals/tend";
-import { identity } from "@/lib/github/credentials";
-import { isOwnComment } from "@/lib/github/marker";
-import { afterMention } from "@/lib/text/mention";
-import { asPull, onRemark } from "./comment";
 import { github } from "@/lib/github/client";
+import { identity } from "@/lib/github/credentials";
 import { readable, readableTitle } from "@/lib/github/issues";
+import { isOwnComment } from "@/lib/github/marker";
 import { refreshEvidence } from "@/lib/pulls/body";
 import { caretakerOf, settlePull } from "@/lib/pulls/settle";
 import { findPull, updatePull } from "@/lib/pulls/store";
 import { createRun } from "@/lib/runs/create";
 import { settingsFor } from "@/lib/settings";
+import { afterMention } from "@/lib/text/mention";
 import { type Arrival, actOnce, type Disposition, dispatched, ignored } from "../disposition";
+import { asPull, onRemark } from "./comment";
 import * as payloads from "./payloads";
 
 const pullEvent = z.object({ pull_request: payloads.pullRequest });
@@ -35,7 +35,12 @@ export async function onPullOpened(arrival: Arrival): Promise<Disposition> {
   if (await isOwnComment(repo, opening)) return ignored("This is Foreman's own pull request.");
   // Its author has asked for something, and gets that in place of a summary.
   if (afterMention(body ?? "", (await identity(repo)).mention) !== null) {
-    const asked = await onRemark(arrival, { key: summaryKey(number), issue: asPull(pull), comment: opening, sender: user });
+    const asked = await onRemark(arrival, {
+      key: summaryKey(number),
+      issue: asPull(pull),
+      comment: opening,
+      sender: user,
+    });
     if (asked.outcome !== "ignored") return asked;
   }
   if (!(await settingsFor(repo)).summaries) return ignored("Summaries are turned off for this repository.");

@@ -74,7 +74,9 @@ export function workOf(event: SessionEvent): WorkItem {
     author: "someone in Linear",
     url: issue?.url ?? null,
     issue: null,
-    comments: (event.previousComments ?? []).slice(-30).map(({ body }) => ({ author: "someone in Linear", body: readable(body, 4000) })),
+    comments: (event.previousComments ?? [])
+      .slice(-30)
+      .map(({ body }) => ({ author: "someone in Linear", body: readable(body, 4000) })),
   };
 }
 

@@ -17,7 +17,8 @@ const isSessionEvent = ({ event, action }: Pick<Delivery, "event"> & { action?: 
   event === "AgentSessionEvent" && (action === "created" || action === "prompted");
 
 export async function decideLinear(delivery: Delivery): Promise<Disposition> {
-  if (!isSessionEvent(delivery)) return ignored(`Foreman does not act on the event ${delivery.event}.${delivery.action}.`);
+  if (!isSessionEvent(delivery))
+    return ignored(`Foreman does not act on the event ${delivery.event}.${delivery.action}.`);
   const event = sessionEvent.parse(delivery.payload);
   await greet(delivery);
   const refuse = async (reason: string) => {

@@ -13,7 +13,8 @@ const loadSkill = defineRead({
   async read({ name }) {
     const skills = await readSkills();
     const skill = skills.find((other) => other.name === name);
-    if (!skill) throw new Error(`There is no skill called ${name}. You have: ${skills.map((other) => other.name).join(", ")}.`);
+    if (!skill)
+      throw new Error(`There is no skill called ${name}. You have: ${skills.map((other) => other.name).join(", ")}.`);
     return skill.guidance;
   },
 });
@@ -32,12 +33,16 @@ const readArtifact = defineRead({
 const connectionSearch = defineRead({
   name: "connection_search",
   description: "Find tools of connected services, such as Linear, by keywords. Those found become callable.",
-  input: z.object({ query: z.string().trim().max(200).default(""), connection: z.string().trim().toLowerCase().optional() }),
+  input: z.object({
+    query: z.string().trim().max(200).default(""),
+    connection: z.string().trim().toLowerCase().optional(),
+  }),
   async read({ query, connection }, actor) {
     const found = await searchConnections(actor, query, connection);
     const session = await sessionOfRun(actor.runId);
     const names = found.tools.map(({ name }) => name);
-    if (session) await updateSession(session, { connectionTools: [...new Set([...session.connectionTools, ...names])] });
+    if (session)
+      await updateSession(session, { connectionTools: [...new Set([...session.connectionTools, ...names])] });
     return found;
   },
 });

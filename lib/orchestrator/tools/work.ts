@@ -43,7 +43,8 @@ const started = (run: Run) => ({ runId: run.id, status: run.status, url: runUrl(
 
 const start = defineWrite({
   name: "start_line",
-  description: "Hand a change to the line. On GitHub or Linear it takes this thread's issue or pull request by default.",
+  description:
+    "Hand a change to the line. On GitHub or Linear it takes this thread's issue or pull request by default.",
   input: z.object({
     issue: number.describe("A GitHub issue to resolve, or a pull request to change."),
     title: z.string().max(256).optional().describe("For a task that has no issue."),
@@ -105,7 +106,11 @@ const getRun = defineRead({
     const { id, title, status, reason, pullRequestUrl, proof, costUsd, work } = run;
     // Its title and reasons repeat the issue that it worked from.
     if (work.url && !work.issue) await noteOutsideText(actor);
-    else if (work.issue) await noteAuthors(actor, [work, ...work.comments].map(({ author }) => ({ user: { login: author } })));
+    else if (work.issue)
+      await noteAuthors(
+        actor,
+        [work, ...work.comments].map(({ author }) => ({ user: { login: author } })),
+      );
     const stages = (await stagesOf(id)).map(({ name, round, status, output }) => ({
       ...{ name, round, status },
       artifact: (output as { artifact_id?: string } | null)?.artifact_id ?? undefined,
@@ -124,9 +129,13 @@ async function workFor({ repo, work: thread }: Run, question: string, issue: num
 
 const consultStation = defineWrite({
   name: "consult_station",
-  description: "Ask one station, with no pull request: the classifier triages, the analyst reads and runs the code, the researcher reads the web.",
+  description:
+    "Ask one station, with no pull request: the classifier triages, the analyst reads and runs the code, the researcher reads the web.",
   input: z.object({ station: z.enum(CONSULTANTS), question: z.string().trim().min(1).max(20_000), issue: number }),
-  explain: ({ station, question }) => ({ summary: `Consult the ${station}`, preview: { kind: "markdown", text: question } }),
+  explain: ({ station, question }) => ({
+    summary: `Consult the ${station}`,
+    preview: { kind: "markdown", text: question },
+  }),
   find: "repeatable",
   async perform({ station, question, issue }, call, actor) {
     const { context } = actor;

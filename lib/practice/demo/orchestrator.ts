@@ -22,7 +22,11 @@ const PLAYS: [RegExp, (match: RegExpExecArray, results: string[]) => Reply][] = 
     ([, note], [read, saved]) => {
       if (read === undefined) return call("read_factory_brain", {});
       const [, version, brain = ""] = /^Version (\d+)\.\n\n(?:\(empty\)$)?(.*)/s.exec(read) ?? [];
-      if (saved === undefined) return call("update_factory_brain", { brain: `${brain.trimEnd()}\n- ${note}\n`.trimStart(), version: Number(version) });
+      if (saved === undefined)
+        return call("update_factory_brain", {
+          brain: `${brain.trimEnd()}\n- ${note}\n`.trimStart(),
+          version: Number(version),
+        });
       return { text: said(saved, "That is in the brain now.") };
     },
   ],
@@ -39,7 +43,9 @@ const PLAYS: [RegExp, (match: RegExpExecArray, results: string[]) => Reply][] = 
   [
     /\b(?:work on|fix|implement|delegated)\b(?:.*#(\d+))?/is,
     ([, issue], [started]) =>
-      started === undefined ? call("start_line", { issue: issue && Number(issue) }) : { text: said(started, "The line has it.") },
+      started === undefined
+        ? call("start_line", { issue: issue && Number(issue) })
+        : { text: said(started, "The line has it.") },
   ],
   [
     /\bissues\b/i,
@@ -58,7 +64,10 @@ function said(result: string, success: string): string {
 
 export const orchestrate: Script = ({ messages }) => {
   const start = messages.findLastIndex(({ role }) => role === "user");
-  const [brief = "", ...results] = messages.slice(start).filter(({ role }) => role !== "assistant").map(textOf);
+  const [brief = "", ...results] = messages
+    .slice(start)
+    .filter(({ role }) => role !== "assistant")
+    .map(textOf);
   if (brief.includes("<approval_outcomes>")) {
     return { text: /\): succeeded\./.test(brief) ? "Approved, and done." : "That was not done, so I have left it." };
   }

@@ -5,7 +5,10 @@ import { ownChat, showChat } from "@/lib/views/chats";
 
 export const GET = endpoint({}, ({ viewer, id }) => showChat(viewer, id));
 
-const body = z.strictObject({ title: z.string().trim().min(1).max(200).optional(), askBeforeWriting: z.boolean().optional() });
+const body = z.strictObject({
+  title: z.string().trim().min(1).max(200).optional(),
+  askBeforeWriting: z.boolean().optional(),
+});
 
 export const PATCH = endpoint({ body }, async ({ viewer, id, body }) => {
   await updateSession(await ownChat(viewer, id), { ...body, updatedAt: new Date() });

@@ -5,7 +5,10 @@ import { isAtWork } from "@/lib/chat/follow";
 import { turnsOf } from "@/lib/views/chats";
 
 /** The reply that is being written, or the one that `runId` names, again from its start. */
-export const GET = endpoint({ query: z.object({ runId: z.string().optional() }) }, async ({ request, viewer, id, query }) => {
-  const run = (await turnsOf(viewer, id)).find((turn) => (query.runId ? turn.id === query.runId : isAtWork(turn)));
-  return run ? streamReply(id, run.id, request) : new Response(null, { status: 204 });
-});
+export const GET = endpoint(
+  { query: z.object({ runId: z.string().optional() }) },
+  async ({ request, viewer, id, query }) => {
+    const run = (await turnsOf(viewer, id)).find((turn) => (query.runId ? turn.id === query.runId : isAtWork(turn)));
+    return run ? streamReply(id, run.id, request) : new Response(null, { status: 204 });
+  },
+);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
-import { continueSession } from "@/lib/orchestrator/sessions";
 import { approverOn, requireWork, visibleRun } from "@/lib/auth/access";
 import { LIMITS } from "@/lib/limits";
+import { continueSession } from "@/lib/orchestrator/sessions";
 import { steerRun } from "@/lib/runs/control";
 import { toRunSummary } from "@/lib/views/runs";
 
