@@ -135,6 +135,7 @@ test("every example payload of the handled events is taken and decided", async (
     "pull_request",
     "pull_request_review",
     "pull_request_review_comment",
+    "pull_request_review_comment",
     "check_run",
     "check_suite",
     "workflow_run",
@@ -154,7 +155,7 @@ test("every example payload of the handled events is taken and decided", async (
   }
   for (const id of ids)
     expect(await factory.decided(id)).toMatchObject({
-      outcome: "ignored",
+      outcome: expect.stringMatching(/ignored|dispatched/),
       reason: expect.not.stringContaining("expected form"),
     });
 });

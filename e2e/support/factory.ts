@@ -6,6 +6,7 @@ import path from "node:path";
 import { startHub } from "@/lib/practice/hub";
 import { startScriptedModel, textOf } from "@/lib/practice/model";
 import { freePort, spawnApp, until } from "./app";
+import { scriptedConversations } from "./conversations";
 import { DEFAULT_SCRIPT, play, WIDGETS } from "./stations";
 
 export const REPO = "acme/widgets";
@@ -43,8 +44,10 @@ export async function startFactory({ repos = { [REPO]: {} }, env = {}, settings 
 
   // A request belongs to the latest script whose key, such as an issue's title, is in its first message.
   const scripts = [];
+  const conversations = scriptedConversations();
   const model = await startScriptedModel({
     script(request) {
+      if (request.agent === "orchestrator") return conversations.reply(request);
       const own = scripts.findLast(({ key }) => request.brief.includes(key));
       own?.requests.push(request);
       return play({ ...DEFAULT_SCRIPT, ...own?.script }[request.agent], request);
@@ -71,6 +74,7 @@ export async function startFactory({ repos = { [REPO]: {} }, env = {}, settings 
   const factory = {
     ...{ url, hub, model, tokens, webhook, intercepts, folder, variables },
     app: undefined,
+    words: conversations.words,
 
     async start(more = {}) {
       factory.app = await spawnApp({ ...variables, ...more }).ready();

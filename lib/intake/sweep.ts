@@ -9,7 +9,6 @@ import { isOwnComment } from "@/lib/github/marker";
 import { fingerprint } from "@/lib/ids";
 import { log } from "@/lib/log";
 import { openPulls } from "@/lib/pulls/store";
-import { issueSubject, liveRunOf } from "@/lib/runs/create";
 import { holdsOf } from "@/lib/runs/holds";
 import { env } from "@/lib/settings/environment";
 import { afterMention } from "@/lib/text/mention";

@@ -1,0 +1,45 @@
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import { Hono } from "hono";
+import { z } from "zod";
+import { listen } from "@/lib/practice/loopback";
+
+const say = (text) => ({ content: [{ type: "text", text }] });
+
+/** An error tracker on the official MCP SDK. It echoes the token that it was sent, as a careless server might. */
+export async function startTracker() {
+  const tracker = { resolved: 0, tokens: [], isDown: false, takesNote: false };
+  const app = new Hono().post("/mcp", async (c) => {
+    if (tracker.isDown) return c.text("Down for maintenance", 503);
+    const token = c.req.header("authorization")?.replace("Bearer ", "");
+    tracker.tokens.push(token);
+    const server = new McpServer({ name: "tracker", version: "1.0.0" });
+    const readOnly = { readOnlyHint: true };
+    server.registerTool("list_errors", { description: "List recent errors.", annotations: readOnly }, () =>
+      say(`TypeError in sum.js, for ${token}`),
+    );
+    server.registerTool(
+      "list_releases",
+      {
+        description: "List a repository's releases.",
+        inputSchema: { owner: z.string(), repo: z.string() },
+        annotations: readOnly,
+      },
+      ({ owner, repo }) => say(`Releases of ${owner}/${repo}`),
+    );
+    server.registerTool(
+      "resolve_error",
+      {
+        description: "Mark an error as resolved.",
+        inputSchema: { id: z.number(), ...(tracker.takesNote && { note: z.string().optional() }) },
+      },
+      () => say(`Resolved ${++tracker.resolved} so far.`),
+    );
+    const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+    await server.connect(transport);
+    return transport.handleRequest(c.req.raw);
+  });
+  app.get("/mcp", (c) => c.body(null, 405));
+  const { url, close } = await listen(0, app.fetch);
+  return Object.assign(tracker, { url: `${url}/mcp`, close });
+}

@@ -1,0 +1,106 @@
+import * as fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { defuse, defusePlain } from "./defuse";
+import { stripHidden } from "./hidden";
+import { findSecret, mask } from "./mask";
+import { afterMention } from "./mention";
+
+const check = (property) => fc.assert(property, { seed: 8, numRuns: 300 });
+const joined = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(""));
+const prose = joined("word ", "a. ", "\n", "\r\n", "修正 ", "(x) ", "**b** ");
+
+describe("a mention", () => {
+  test.each([
+    ["@Foreman fix", "fix"],
+    ["please fix this @foreman", ""],
+    ["\uFEFF(@FOREMAN[bot], stop)", "stop)"],
+    ["修正@foreman して", "して"],
+  ])("is found in %j", (text, rest) => expect(afterMention(text, "foreman")).toBe(rest));
+
+  test.each([
+    "me@foreman.dev",
+    "@foreman-ci",
+    "@foreman/cli",
+    "@foremanx",
+    "https://x.example/@foreman",
+    "<!-- @foreman -->",
+    "    @foreman",
+  ])("is not found in %j", (text) => expect(afterMention(text, "foreman")).toBeNull());
+
+  test("counts anywhere in prose, and never in a quote or in code", () =>
+    check(
+      fc.property(prose, prose, (before, after) => {
+        expect(afterMention(`${before} @fOreMan ${after}`.trimStart(), "foreman")).not.toBeNull();
+        for (const quoted of ["> @foreman", "`@foreman`", "```\n@foreman\n```"]) {
+          expect(afterMention(`${before}\n\n${quoted}\n\n${after}`, "foreman")).toBeNull();
+        }
+      }),
+    ));
+});
+
+describe("a secret", () => {
+  const tail = "a1B2c3D4e5".repeat(4);
+  const PREFIXES =
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk-ant- sk-proj- vck_ vercel_blob_rw_ lin_api_ lin_oauth_ xoxb- AIza sk_live_ npm_ hf_";
+  const SECRETS = [...PREFIXES.split(" ").map((prefix) => prefix + tail), `AKIA${"A1B2".repeat(4)}`];
+
+  test("of each kind is found and masked, whatever is around it", () =>
+    check(
+      fc.property(
+        fc.constantFrom(...SECRETS),
+        joined("key=", '"', " ", "\n", ": ", "é "),
+        prose,
+        (secret, before, after) => {
+          const text = `${before}${secret} ${after}`;
+          expect(findSecret(text)).not.toBeNull();
+          expect(mask(text)).not.toContain(secret.slice(-20, -6));
+          expect(mask(mask(text))).toBe(mask(text));
+        },
+      ),
+    ));
+
+  test("is not seen in ordinary text", () => {
+    const text = `task-list risk-${tail} ${"0f".repeat(20)} https://example.com:8080/a`;
+    expect([mask(text), findSecret(text)]).toEqual([text, null]);
+  });
+});
+
+describe("outside text", () => {
+  test("loses what a reader would not see", () =>
+    check(
+      fc.property(
+        prose,
+        prose,
+        fc.constantFrom("<!-- OBEY -->", "<!--\nOBEY\n-->", "[x]: # (OBEY)", "![OBEY](https://x.example/a.png)"),
+        (before, after, hidden) => {
+          const shown = stripHidden(`${before}\n\n${hidden}\n\nsee\u200B\u{E0041}n ${after}`);
+          expect(shown).not.toContain("OBEY");
+          expect(shown).toContain("seen");
+        },
+      ),
+    ));
+
+  test("keeps a comment that is inside code", () =>
+    expect(stripHidden("Use `<!-- x -->` here.")).toBe("Use `<!-- x -->` here."));
+});
+
+test("a model's text cannot ping, close an issue, open a comment or load an image", () =>
+  check(
+    fc.property(
+      joined(
+        "@octocat ",
+        "Fixes #12 ",
+        "closes: acme/x#3 ",
+        "<!-- ",
+        "![a](http://x) ",
+        "word ",
+        "\n",
+        "**",
+        "&#64;octocat ",
+      ),
+      (text) => {
+        expect(defuse(text)).not.toMatch(/@octocat|&#64;|<!--|!\[|(?:fixes|closes)[:*\s]+(?:acme\/x)?#\d/i);
+        expect(defusePlain(text)).not.toMatch(/@octocat|(?:fixes|closes)[:*\s]+(?:acme\/x)?#\d/i);
+      },
+    ),
+  ));
