@@ -8,16 +8,21 @@ export class ApiError extends Error {
   }
 }
 
+/** As `fetch`, but any answer other than a success is thrown, with the server's own words. */
+export async function fetchOrRefuse(url: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch((error) => {
+    throw init?.signal?.aborted ? error : new ApiError("Foreman's server is not answering.", 0);
+  });
+  if (response.ok) return response;
+  const answer = await response.json().catch(() => null);
+  const { message = `The server answered ${response.status}.`, issues } = answer?.error ?? answer ?? {};
+  throw new ApiError(message, response.status, issues);
+}
+
 export async function request<Answer>(url: string, method = "GET", body?: unknown): Promise<Answer> {
   const init =
     body === undefined ? {} : { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(url, { method, ...init }).catch(() => {
-    throw new ApiError("Foreman's server is not answering.", 0);
-  });
-  const answer = await response.json().catch(() => null);
-  if (response.ok) return answer;
-  const { message = `The server answered ${response.status}.`, issues } = answer?.error ?? answer ?? {};
-  throw new ApiError(message, response.status, issues);
+  return (await fetchOrRefuse(url, { method, ...init })).json();
 }
 
 /** Calls a route under /api/v1, and sends someone whose session has ended to sign in again. */

@@ -87,8 +87,9 @@ export const CALL_TONE: Record<CallStatus, Tone> = {
 const labelled = (labels: Record<string, string>) => (name: string) => labels[name] ?? sentenceCase(name);
 
 export const sourceLabel = labelled({ ci: "CI", api: "API", github: "GitHub" });
-export const kindLabel = labelled({ ci_fix: "CI fix" });
+export const kindLabel = labelled({ ci_fix: "CI fix", session: "Conversation" });
 export const stageLabel = labelled({
+  orchestrator: "Reply",
   classifier: "Classify",
   researcher: "Research",
   analyst: "Analyse",

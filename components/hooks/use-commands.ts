@@ -33,6 +33,8 @@ export function useCommandKeys(): void {
     function onKeyDown(event: KeyboardEvent) {
       const isTaken = (event.target as Element).closest?.("input, textarea, select, [role=dialog], [role=menu]");
       if (isTaken || event.metaKey || event.ctrlKey || event.altKey || event.defaultPrevented) return;
+      // A key that is held down must not approve one card after another.
+      if (event.repeat && !["j", "k"].includes(event.key)) return;
       const keys = Date.now() - prefix.at < SEQUENCE_MS ? `${prefix.key} ${event.key}` : event.key;
       const commands = currentCommands();
       const beginsSequence = commands.some((command) => command.keys?.startsWith(`${keys} `));

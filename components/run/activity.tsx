@@ -74,15 +74,16 @@ function useFollow(): void {
 function Request({ work }: Pick<RunDetail, "work">) {
   const summary = (
     <>
-      <span className="shrink-0 font-medium">Request from {work.author}</span>
-      <span className="truncate text-muted">{work.body.slice(0, 200)}</span>
+      <span className="shrink-0 font-medium">Request from {work.requester ?? work.author}</span>
+      <span className="truncate text-muted">{(work.request ?? work.body).slice(0, 200)}</span>
     </>
   );
   return (
     <div className="card overflow-hidden">
       <Disclosure summary={summary} className="h-9 px-3">
         <div className="divide-y border-t *:p-3">
-          <Markdown>{work.body || "It has no description."}</Markdown>
+          <Markdown>{work.body || work.request || "It has no description."}</Markdown>
+          {work.body && work.request && <Markdown>{work.request}</Markdown>}
           {work.comments.map(({ author, body }, index) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: comments are only ever appended
             <div key={index}>
@@ -147,7 +148,7 @@ function StageHeading({
 }: Omit<Props, "stream"> & { stage: StageView; isAtWork: boolean }) {
   const now = useNow(isAtWork ? 1000 : null);
   const state = stateOf(run, stage);
-  const isRevision = stage.round > 0 && stage.name !== "classifier";
+  const isRevision = stage.round > 0 && !["classifier", "orchestrator"].includes(stage.name);
   const facts = [stage.tokens > 0 && cost(stage.costUsd, stage.tokens), duration(workedMs([stage], spans, now))];
   return (
     <div className="flex h-9 items-center gap-2 rounded-t-lg bg-raised px-3 last:rounded-b-lg">

@@ -1,12 +1,12 @@
-import { ArrowUp, ChevronDown, MessageSquare, Play, RotateCcw, Square } from "lucide-react";
-import { type FormEvent, useRef } from "react";
+import { ChevronDown, MessageSquare, Play, RotateCcw, Square } from "lucide-react";
+import { useRef } from "react";
 import { api } from "@/components/api";
 import { useAction } from "@/components/hooks/use-api";
 import { useCommands } from "@/components/hooks/use-commands";
 import { isBookkeeping } from "@/components/runs/stations";
 import { Button } from "@/components/ui/button";
-import { Textarea } from "@/components/ui/fields";
 import { Menu, MenuItem, MenuLabel } from "@/components/ui/menu";
+import { MessageBox } from "@/components/ui/message-box";
 import { stageLabel } from "@/components/vocabulary";
 import type { RunDetail } from "@/lib/views/run";
 
@@ -16,7 +16,10 @@ export function useRunControls(run: RunDetail, refresh: () => Promise<unknown>) 
     act(() => api(`/runs/${run.id}/${action}`, "POST", body).finally(refresh));
   const mayResume = run.permission === "write" && !run.isStopping;
   const isHalted = ["parked", "waiting", "stopped", "failed"].includes(run.status);
-  const done = run.stages.filter(({ name, status }) => status !== "superseded" && !isBookkeeping(name));
+  const done =
+    run.kind === "session"
+      ? []
+      : run.stages.filter(({ name, status }) => status !== "superseded" && !isBookkeeping(name));
   return {
     isPending,
     canStop: run.endedAt === null && !run.isStopping,
@@ -84,36 +87,15 @@ export function Composer({ run, controls, text, onChange }: ComposerProps) {
     { group: "This run", label: purpose, keys: "m", icon: MessageSquare, run: () => input.current?.focus() },
   ]);
 
-  async function submit(event: FormEvent) {
-    event.preventDefault();
-    if (text.trim() && !controls.isPending && (await controls.steer(text))) onChange("");
-  }
-
   return (
-    <form onSubmit={submit} className="sticky bottom-0 mt-3 -mb-4 bg-panel pb-4 md:-mb-6">
-      <Textarea
+    <div className="sticky bottom-0 mt-3 -mb-4 bg-panel pb-4 md:-mb-6">
+      <MessageBox
         ref={input}
-        rows={1}
-        aria-label={purpose}
-        placeholder={`${purpose}…`}
-        className="resize-none rounded-lg py-2.5! pr-12 pl-3 shadow-xs"
-        value={text}
-        onChange={(event) => onChange(event.target.value)}
-        onKeyDown={(event) => {
-          if (event.key === "Escape") event.currentTarget.blur();
-          if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
-        }}
+        label={purpose}
+        isBusy={controls.isPending}
+        onSend={async () => (await controls.steer(text)) && onChange("")}
+        {...{ text, onChange }}
       />
-      <Button
-        type="submit"
-        variant="primary"
-        square
-        aria-label="Send"
-        disabled={!text.trim() || controls.isPending}
-        className="absolute right-1.5 bottom-5.5"
-      >
-        <ArrowUp />
-      </Button>
-    </form>
+    </div>
   );
 }

@@ -8,7 +8,7 @@ import { Disclosure, Output } from "@/components/ui/output";
 import { Callout } from "@/components/ui/page";
 import { Ago } from "@/components/ui/time";
 import { CALL_TONE, RUN_STATUS } from "@/components/vocabulary";
-import type { Entry, EventOf, ToolCall } from "./timeline";
+import type { Entry, ToolCall } from "./timeline";
 
 /** The argument that says most about a call, in the order that they are tried. */
 const TELLING = ["command", "pattern", "path", "url", "query", "title", "message", "branch", "id"];
@@ -30,9 +30,13 @@ function Arguments({ call }: { call: ToolCall }) {
   );
 }
 
-type ToolProps = { call: ToolCall; result?: EventOf<"result">; isRunning: boolean };
+type ToolProps = {
+  call: ToolCall;
+  result?: { output: string; isError: boolean; durationMs?: number };
+  isRunning: boolean;
+};
 
-const ToolRow = memo(function ToolRow({ call, result, isRunning }: ToolProps) {
+export const ToolRow = memo(function ToolRow({ call, result, isRunning }: ToolProps) {
   const fields = fieldsOf(call);
   const gist = TELLING.map((name) => fields[name]).find((value) => typeof value === "string");
   const summary = (
@@ -40,7 +44,9 @@ const ToolRow = memo(function ToolRow({ call, result, isRunning }: ToolProps) {
       <span className={clsx("shrink-0 font-mono text-xs", result?.isError && "text-red")}>{call.name}</span>
       <span className="mr-auto truncate font-mono text-muted text-xs">{gist?.slice(0, 300)}</span>
       {result?.isError && <Badge tone="red">Error</Badge>}
-      {result && <span className="shrink-0 text-muted text-xs tabular-nums">{duration(result.durationMs)}</span>}
+      {result?.durationMs !== undefined && (
+        <span className="shrink-0 text-muted text-xs tabular-nums">{duration(result.durationMs)}</span>
+      )}
       {isRunning && <ToneIcon icon={LoaderCircle} tone="blue" label="Running" className="size-3.5" />}
     </>
   );

@@ -54,13 +54,13 @@ function Run({ run, refresh }: { run: RunDetail; refresh(): Promise<unknown> }) 
   const activity = (
     <>
       <Activity run={run} stream={stream} spans={spans} picked={values.stage} />
-      {run.status !== "delivered" && run.status !== "finished" && (
+      {run.kind !== "session" && run.status !== "delivered" && run.status !== "finished" && (
         <Composer run={run} controls={controls} text={direction} onChange={setDirection} />
       )}
     </>
   );
   const warnings = run.proof?.warnings.length ? <Badge tone="amber">{run.proof.warnings.length}</Badge> : null;
-  const tabs: Tab[] = [
+  const all: Tab[] = [
     { id: "activity", label: "Activity", content: activity },
     { id: "plan", label: "Plan", content: <PlanTab run={run} /> },
     { id: "diff", label: "Diff", content: <ChangesTab run={run} /> },
@@ -69,6 +69,8 @@ function Run({ run, refresh }: { run: RunDetail; refresh(): Promise<unknown> }) 
     ...(run.pullRequest ? [{ id: "pull", label: "Pull request", content: <PullTab runId={run.id} /> }] : []),
     { id: "records", label: "Records", content: <RecordsTab run={run} /> },
   ];
+  const makesChange = run.kind !== "session" && run.kind !== "summary";
+  const tabs = all.filter(({ id }) => makesChange || id === "activity" || id === "records");
   const show = (tab: string) => set({ tab: tab === "activity" ? "" : tab, stage: "" });
   useCommands(
     tabs.map(({ id, label }, index) => ({ group: "Show", label, keys: String(index + 1), run: () => show(id) })),
@@ -108,8 +110,8 @@ function Run({ run, refresh }: { run: RunDetail; refresh(): Promise<unknown> }) 
               </span>
               {run.kind !== "line" && <Badge>{kindLabel(run.kind)}</Badge>}
             </div>
-            <Standing run={run} controls={controls} />
-            <Line run={run} spans={spans} onPick={(stage) => set({ tab: "", stage })} />
+            <Standing run={run} refresh={refresh} />
+            {makesChange && <Line run={run} spans={spans} onPick={(stage) => set({ tab: "", stage })} />}
           </div>
           <Tabs label="Parts of the run" tabs={tabs} value={values.tab} onChange={show} />
         </div>

@@ -43,7 +43,7 @@ export function RunRow({ run, showRepo }: { run: RunSummary; showRepo: boolean }
 }
 
 /** A run's place on the line, as one notch for each station. */
-function Place({ run }: { run: RunSummary }) {
+export function Place({ run }: { run: RunSummary }) {
   const { label, tone } = RUN_STATUS[run.status];
   const station = run.stage && stationOf(run.stage);
   const stations = stationsFor(run.kind, station ? [station] : []);

@@ -3,7 +3,7 @@ import { withQuery } from "@/components/api";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/confirm";
 import { Copyable } from "@/components/ui/copy";
-import { Field, Input, submitting } from "@/components/ui/fields";
+import { Field, Input, SecretInput, submitting } from "@/components/ui/fields";
 import { Callout, Facts, Section } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
 import type { SecretsView } from "@/lib/views/settings";
@@ -36,9 +36,7 @@ export function GithubSignIn() {
           <div className="grid gap-3 sm:grid-cols-2">
             <Field label="Client ID">{(control) => <Input {...control} name="clientId" required />}</Field>
             <Field label="Client secret">
-              {(control) => (
-                <Input {...control} name="clientSecret" className="[-webkit-text-security:disc]" required />
-              )}
+              {(control) => <SecretInput {...control} name="clientSecret" required />}
             </Field>
           </div>
           <Button type="submit" variant="primary" disabled={isPending}>

@@ -99,6 +99,13 @@ export function Repository({ draft, defaults }: SettingsProps) {
         <SwitchField path={["signOff"]} label="Sign off commits" fallback={defaults.signOff} />
         <SwitchField path={["summaries"]} label="Summarise people's pull requests" fallback={defaults.summaries} />
       </Group>
+      <Group title="Linear" {...group}>
+        <LinesField
+          path={["linearTeams"]}
+          label="Teams"
+          hint="The keys of the teams whose issues are about this repository, one on each line."
+        />
+      </Group>
     </>
   );
 }

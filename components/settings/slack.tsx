@@ -1,7 +1,7 @@
 import { api } from "@/components/api";
 import { Button } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/confirm";
-import { Field, Input, submitting } from "@/components/ui/fields";
+import { Field, SecretInput, submitting } from "@/components/ui/fields";
 import { Section } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
 import type { CallView } from "@/lib/views/calls";
@@ -39,13 +39,7 @@ export function Slack() {
                 hint="In Slack, create an app, turn on Incoming Webhooks and add one for the channel."
               >
                 {(control) => (
-                  <Input
-                    {...control}
-                    name="url"
-                    className="[-webkit-text-security:disc]"
-                    required
-                    placeholder="https://hooks.slack.com/services/…"
-                  />
+                  <SecretInput {...control} name="url" required placeholder="https://hooks.slack.com/services/…" />
                 )}
               </Field>
               <Button type="submit" variant="primary" disabled={isPending}>

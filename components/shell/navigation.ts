@@ -1,4 +1,16 @@
-import { ChartNoAxesColumn, type LucideIcon, Scale, Settings, Webhook, Workflow } from "lucide-react";
+import {
+  BookOpen,
+  ChartNoAxesColumn,
+  Inbox,
+  type LucideIcon,
+  MessagesSquare,
+  Plug,
+  Scale,
+  Settings,
+  UserRound,
+  Webhook,
+  Workflow,
+} from "lucide-react";
 import type { Me } from "@/lib/views/me";
 
 export interface Destination {
@@ -14,9 +26,14 @@ export interface Destination {
 /** The sidebar, the palette and the `g` keys all come from this list. */
 const DESTINATIONS: Destination[] = [
   { href: "/", label: "Runs", icon: Workflow, keys: "g r" },
+  { href: "/inbox", label: "Inbox", icon: Inbox, keys: "g i" },
+  { href: "/chat", label: "Chat", icon: MessagesSquare, keys: "g c" },
   { href: "/deliveries", label: "Deliveries", icon: Webhook, keys: "g d" },
   { href: "/insights", label: "Insights", icon: ChartNoAxesColumn, keys: "g n" },
+  { href: "/brain", label: "Brain", icon: BookOpen, keys: "g b", group: "Memory" },
+  { href: "/preferences", label: "Preferences", icon: UserRound, keys: "g e", group: "Memory" },
   { href: "/policy", label: "Policy", icon: Scale, keys: "g p", group: "Configure", operatorsOnly: true },
+  { href: "/connections", label: "Connections", icon: Plug, keys: "g o", group: "Configure" },
   { href: "/settings", label: "Settings", icon: Settings, keys: "g s", group: "Configure", operatorsOnly: true },
 ];
 

@@ -1,14 +1,16 @@
 "use client";
 
-import { Keyboard, LogOut, Menu, Search } from "lucide-react";
-import { useRouter } from "next/navigation";
+import { Keyboard, LogOut, Menu, PanelRight, Search } from "lucide-react";
+import { usePathname, useRouter } from "next/navigation";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useEffect, useState } from "react";
 import { Toaster } from "sonner";
 import { SWRConfig } from "swr";
+import { ChatPanel } from "@/components/chat/chat-panel";
 import { useAction, useApi } from "@/components/hooks/use-api";
 import { useCommandKeys, useCommands } from "@/components/hooks/use-commands";
 import { MeContext } from "@/components/hooks/use-me";
+import { useInboxCount } from "@/components/inbox/use-inbox-count";
 import { Button } from "@/components/ui/button";
 import { OVERLAY } from "@/components/ui/dialog";
 import type { Me } from "@/lib/views/me";
@@ -26,7 +28,18 @@ export function Shell({ me: first, children }: { me: Me; children: ReactNode }) 
   const { data: me = first } = useApi<Me>("/me", { fallbackData: first, refreshInterval: 20_000 });
   const [open, setOpen] = useState<"palette" | "navigation" | null>(null);
   const [close, search] = [() => setOpen(null), () => setOpen("palette")];
+  const waiting = useInboxCount();
+  const [isChatting, setChatting] = useState(false);
+  const isOnChatPage = usePathname() === "/chat";
+  function toggleChat() {
+    close();
+    setChatting(!isChatting);
+  }
+  const sidebar = { waiting, onSearch: search, onChat: isOnChatPage ? undefined : toggleChat };
   useShellCommands(me, search);
+  useCommands([
+    !isOnChatPage && { group: "General", label: "Chat beside this page", keys: ".", icon: PanelRight, run: toggleChat },
+  ]);
   useEffect(() => {
     function onKeyDown(event: KeyboardEvent) {
       if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
@@ -44,7 +57,7 @@ export function Shell({ me: first, children }: { me: Me; children: ReactNode }) 
           Skip to the content
         </a>
         <div className="fixed inset-y-0 w-54 border-r bg-canvas max-md:hidden">
-          <Sidebar onSearch={search} />
+          <Sidebar {...sidebar} />
         </div>
         <div className="flex min-h-dvh flex-col md:pl-54">
           <header className="flex h-12 items-center gap-1 border-b bg-canvas px-2 md:hidden">
@@ -65,9 +78,10 @@ export function Shell({ me: first, children }: { me: Me; children: ReactNode }) 
           <Dialog.Overlay className={OVERLAY} />
           <Dialog.Content aria-describedby={undefined} className="fixed inset-y-0 z-50 w-64 border-r bg-canvas">
             <Dialog.Title className="sr-only">Navigation</Dialog.Title>
-            <Sidebar onSearch={search} onNavigate={close} />
+            <Sidebar {...sidebar} onNavigate={close} />
           </Dialog.Content>
         </Dialog.Root>
+        {isChatting && !isOnChatPage && <ChatPanel onClose={toggleChat} />}
         {open === "palette" && <Palette onClose={close} />}
         <Toaster
           position="bottom-center"

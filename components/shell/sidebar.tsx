@@ -1,4 +1,4 @@
-import { ChevronsUpDown, LogOut, Search } from "lucide-react";
+import { ChevronsUpDown, LogOut, PanelRight, Search } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useAction } from "@/components/hooks/use-api";
@@ -11,12 +11,14 @@ import { destinationsFor, isAt } from "./navigation";
 
 const ROW = "flex h-8 w-full items-center gap-2.5 rounded-md px-2 text-muted hover:bg-pressed/60 hover:text-ink";
 
-export function Sidebar({ onSearch, onNavigate }: { onSearch(): void; onNavigate?(): void }) {
+type Props = { waiting: number; onSearch(): void; onChat?(): void; onNavigate?(): void };
+
+export function Sidebar({ waiting, onSearch, onChat, onNavigate }: Props) {
   const me = useMe();
   const pathname = usePathname();
   const groups = Map.groupBy(destinationsFor(me), ({ group }) => group ?? "");
   return (
-    <nav aria-label="Main" className="flex h-full flex-col gap-3 p-2.5">
+    <nav aria-label="Main" className="flex h-full flex-col gap-3 overflow-y-auto p-2.5 *:shrink-0">
       <Link href="/" onClick={onNavigate} className="flex h-7 items-center px-1.5">
         <Logo />
       </Link>
@@ -38,11 +40,25 @@ export function Sidebar({ onSearch, onNavigate }: { onSearch(): void; onNavigate
             >
               <destination.icon />
               {destination.label}
+              {destination.href === "/inbox" && waiting > 0 && (
+                <span className="ml-auto rounded-full bg-amber px-1.5 font-semibold text-[11px]/4.5 text-panel tabular-nums">
+                  {waiting}
+                </span>
+              )}
             </Link>
           ))}
         </div>
       ))}
-      <AccountMenu />
+      <div className="mt-auto space-y-px">
+        {onChat && (
+          <button type="button" onClick={onChat} className={`${ROW} font-medium`}>
+            <PanelRight />
+            <span className="mr-auto">Ask Foreman</span>
+            <Keys keys="." />
+          </button>
+        )}
+        <AccountMenu />
+      </div>
     </nav>
   );
 }
@@ -51,7 +67,7 @@ function AccountMenu() {
   const { name } = useMe();
   const { act } = useAction();
   const trigger = (
-    <button type="button" aria-label={`Account: ${name}`} className={`${ROW} mt-auto`}>
+    <button type="button" aria-label={`Account: ${name}`} className={ROW}>
       <span
         data-initial={name[0]?.toUpperCase()}
         className="-ml-0.5 grid size-5 shrink-0 place-items-center rounded-full bg-ink text-[11px] text-panel before:content-[attr(data-initial)]"

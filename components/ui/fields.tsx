@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
 import { Switch as RadixSwitch } from "radix-ui";
-import { type ComponentProps, type FormEvent, type ReactNode, useId } from "react";
+import { type ComponentProps, type FormEvent, type KeyboardEvent, type ReactNode, useId } from "react";
 
 // Below 16px, phones zoom in on focus.
 const CONTROL =
@@ -10,6 +10,11 @@ const CONTROL =
 export function Input({ className, ...props }: ComponentProps<"input">) {
   return <input autoComplete="off" spellCheck={false} className={clsx(CONTROL, "h-7.5", className)} {...props} />;
 }
+
+/** Hidden like a password, but not offered to a password manager as this site's. */
+export const SecretInput = (props: ComponentProps<"input">) => (
+  <Input className="not-placeholder-shown:[-webkit-text-security:disc]" {...props} />
+);
 
 export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
   return <textarea className={clsx(CONTROL, "field-sizing-content block max-h-80 py-1.5", className)} {...props} />;
@@ -72,3 +77,10 @@ export const submitting =
     event.preventDefault();
     send(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>, event.currentTarget);
   };
+
+/** For a text area: Enter sends its form, and Shift+Enter starts a new line. */
+export function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.form?.requestSubmit();
+}

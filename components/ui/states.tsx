@@ -12,7 +12,7 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps) {
       </span>
       <p className="font-medium text-base">{title}</p>
       {children && <p className="wrap-anywhere mt-1 text-muted">{children}</p>}
-      {action && <div className="mt-4 flex gap-2">{action}</div>}
+      {action && <div className="mt-4 flex flex-wrap justify-center gap-2">{action}</div>}
     </div>
   );
 }

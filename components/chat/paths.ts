@@ -1,0 +1,1 @@
+export const CHATS_PATH = "/chats?limit=100";

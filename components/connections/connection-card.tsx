@@ -1,0 +1,110 @@
+import { TriangleAlert } from "lucide-react";
+import { api } from "@/components/api";
+import { useAction } from "@/components/hooks/use-api";
+import { useMe } from "@/components/hooks/use-me";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { ConfirmButton } from "@/components/ui/confirm";
+import { SecretInput, submitting } from "@/components/ui/fields";
+import { Disclosure } from "@/components/ui/output";
+import { Callout, Facts } from "@/components/ui/page";
+import { Ago } from "@/components/ui/time";
+import { plural } from "@/lib/text/clip";
+import type { ConnectionView } from "@/lib/views/connections";
+import { APPROVAL, AUTH } from "./connection-dialog";
+
+type Props = { connection: ConnectionView; reload(): Promise<unknown>; onEdit(): void };
+
+function standingOf({ enabled, auth, hasToken, error, checkedAt }: ConnectionView) {
+  if (!enabled) return { tone: "gray", children: "Off" } as const;
+  if (auth !== "none" && !hasToken) return { tone: "amber", children: "Needs a token" } as const;
+  if (error) return { tone: "red", children: "Failing" } as const;
+  return checkedAt
+    ? ({ tone: "green", children: "Working" } as const)
+    : ({ tone: "gray", children: "Not tried" } as const);
+}
+
+export function ConnectionCard({ connection, reload, onEdit }: Props) {
+  const { name, description, url, auth, approval, repos, stations, tools, hasToken, error, checkedAt } = connection;
+  const { isOperator } = useMe();
+  const { act, isPending } = useAction();
+  async function send(path: string, method: string, body?: object) {
+    const answer = await api<{ error?: string | null }>(`/connections/${name}${path}`, method, body).finally(reload);
+    if (answer.error && method !== "DELETE") throw new Error(answer.error);
+  }
+  const tokenName = auth === "user" ? "Your token" : "The shared token";
+  const storeToken = submitting((fields, form) =>
+    act(() => send("/token", "PUT", fields).then(() => form.reset()), "The token works."),
+  );
+
+  return (
+    <section aria-label={name} className="card divide-y overflow-hidden">
+      <div className="space-y-3 p-4">
+        <div className="flex flex-wrap items-center gap-2">
+          <h2 className="font-semibold text-base">{name}</h2>
+          <Badge {...standingOf(connection)} />
+          <Button
+            className="ml-auto"
+            disabled={isPending}
+            onClick={() => act(() => send("/check", "POST"), `${name} answers.`)}
+          >
+            Test
+          </Button>
+          {isOperator && (
+            <>
+              <Button onClick={onEdit}>Edit</Button>
+              <ConfirmButton label="Remove" question={`Remove ${name}?`} onConfirm={() => send("", "DELETE")}>
+                Its tools go, and every token stored for it is erased.
+              </ConfirmButton>
+            </>
+          )}
+        </div>
+        {error && (
+          <Callout tone="red" icon={TriangleAlert}>
+            {error}
+          </Callout>
+        )}
+        <Facts
+          facts={[
+            ["About", description],
+            ["Address", url],
+            ["Token", connection.preset && auth === "none" ? "Foreman's own" : AUTH[auth]],
+            ["Approval", APPROVAL[approval]],
+            ["Repositories", repos.join(", ") || "All"],
+            ["Stations", stations.join(", ")],
+            ["Last tried", checkedAt && <Ago key="at" at={checkedAt} />],
+          ]}
+        />
+      </div>
+      {(auth === "user" || (auth === "app" && isOperator)) && (
+        <form method="post" onSubmit={storeToken} className="flex gap-2 px-4 py-3">
+          <SecretInput
+            name="token"
+            required
+            aria-label={tokenName}
+            placeholder={hasToken ? `${tokenName} is stored` : tokenName}
+          />
+          <Button type="submit" disabled={isPending}>
+            {hasToken ? "Replace" : "Store"}
+          </Button>
+          {hasToken && <Button onClick={() => act(() => send("/token", "DELETE"))}>Forget</Button>}
+        </form>
+      )}
+      {tools.length > 0 && (
+        <Disclosure summary={plural(tools.length, "tool")} className="h-9 px-4">
+          <ul className="divide-y border-t">
+            {tools.map((tool) => (
+              <li key={tool.name} className="flex justify-between gap-3 px-4 py-2">
+                <div className="wrap-anywhere min-w-0">
+                  <p className="font-mono text-xs/5">{tool.name}</p>
+                  <p className="line-clamp-2 text-muted">{tool.description}</p>
+                </div>
+                {tool.kind === "read" ? <Badge>Reads</Badge> : <Badge tone="amber">Writes</Badge>}
+              </li>
+            ))}
+          </ul>
+        </Disclosure>
+      )}
+    </section>
+  );
+}

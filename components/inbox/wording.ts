@@ -1,0 +1,74 @@
+import {
+  BookOpen,
+  ClipboardList,
+  Coins,
+  type LucideIcon,
+  MessageCircleQuestion,
+  ShieldAlert,
+  Stamp,
+} from "lucide-react";
+import { sentenceCase } from "@/components/format";
+import { CALL_TONE, type Tone } from "@/components/vocabulary";
+import type { InboxCard } from "@/lib/views/inbox";
+
+interface Kind {
+  label: string;
+  icon: LucideIcon;
+  approve: string;
+  reject: string;
+  /** What a rejection does. */
+  ifRejected: string;
+}
+
+const STOPS = "The run stops, and its work is kept.";
+
+export const KINDS: Record<InboxCard["kind"], Kind> = {
+  call: {
+    label: "Approval",
+    icon: Stamp,
+    approve: "Approve",
+    reject: "Reject",
+    ifRejected: "It is not done, and Foreman is told your reason.",
+  },
+  plan: {
+    label: "Plan",
+    icon: ClipboardList,
+    approve: "Approve",
+    reject: "Reject",
+    ifRejected: "With a reason, Foreman plans again. Without one, the run stops.",
+  },
+  question: {
+    label: "Question",
+    icon: MessageCircleQuestion,
+    approve: "Answer",
+    reject: "Decline",
+    ifRejected: "The work that asked goes no further.",
+  },
+  security: {
+    label: "Security hold",
+    icon: ShieldAlert,
+    approve: "Go on in public",
+    reject: "Reject",
+    ifRejected: STOPS,
+  },
+  budget: { label: "Spent budget", icon: Coins, approve: "Grant", reject: "Reject", ifRejected: STOPS },
+  suggestion: {
+    label: "Suggestion",
+    icon: BookOpen,
+    approve: "Add to the brain",
+    reject: "Dismiss",
+    ifRejected: "It is not suggested again.",
+  },
+};
+
+const TONES: Record<string, Tone> = { ...CALL_TONE, open: "amber", held: "gray", released: "green", accepted: "green" };
+
+export function standingOf({ kind, status }: InboxCard): { label: string; tone: Tone } {
+  const labels: Record<string, string> = {
+    open: "Waiting",
+    held: "On hold",
+    succeeded: "Done",
+    released: kind === "question" ? "Answered" : "Approved",
+  };
+  return { label: labels[status] ?? sentenceCase(status), tone: TONES[status] ?? "gray" };
+}
