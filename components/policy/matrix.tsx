@@ -11,6 +11,7 @@ import { TRUST_CLASSES, type Trust } from "@/db/schema/vocabulary";
 import { floorFor } from "@/lib/policy/floors";
 import type { Policy } from "@/lib/policy/schema";
 import { POLICIES, type PolicyName, RULES } from "@/lib/policy/table";
+import type { ConnectionView } from "@/lib/views/connections";
 import type { List } from "@/lib/views/list";
 
 type Tool = { name: string; policy: PolicyName };
@@ -32,6 +33,10 @@ const GROUPS: Record<PolicyName, string> = {
 
 export function Matrix({ draft }: { draft: Draft<Policy> }) {
   const { values, set } = useUrlState("q");
+  const connections = useApi<List<ConnectionView>>("/connections").data?.items ?? [];
+  const remote = connections.flatMap(({ tools }) =>
+    tools.map(({ name, kind }): Tool => ({ name, policy: kind === "read" ? "none" : "write" })),
+  );
   const q = values.q.trim().toLowerCase();
   return (
     <div className="max-w-5xl space-y-3">
@@ -41,10 +46,11 @@ export function Matrix({ draft }: { draft: Draft<Policy> }) {
       </div>
       <Loaded what="The tools" from={useApi<List<Tool>>("/tools")}>
         {({ items }) => {
-          const unlisted = Object.keys(draft.value.overrides).filter(
-            (name) => !items.some((tool) => tool.name === name),
+          // A rule can outlive its tool, and must stay in reach.
+          const edited = Object.keys(draft.value.overrides).map((name): Tool => ({ name, policy: "unmapped" }));
+          const tools = [...items, ...remote, ...edited].filter(
+            ({ name }, index, all) => all.findIndex((tool) => tool.name === name) === index,
           );
-          const tools = [...items, ...unlisted.map((name): Tool => ({ name, policy: "unmapped" }))];
           const matching = tools.filter(({ name }) => name.toLowerCase().includes(q));
           return matching.length > 0 ? (
             <Table tools={matching} draft={draft} />

@@ -42,6 +42,22 @@ test("the launcher's link opens the dashboard, where a person files an issue and
   await inspect(page, "practice-pull");
 });
 
+test("in a chat, the demo model asks for approval, and the draft is marked ready only after it", async () => {
+  const page = await followLink();
+  await page.goto("/chat");
+  await button(page, "Mark the pull request ready").click();
+  const card = page.getByRole("article", { name: /^Approval/ });
+  await expect(card).toContainText("Shipping always needs a person's approval.");
+  await expect(page.getByText("It happens once a person approves it.")).toBeVisible();
+  const { items } = await (await page.request.get("/api/v1/runs?status=delivered")).json();
+  const state = async () => (await (await page.request.get(`/api/v1/runs/${items[0].id}/pull`)).json()).state;
+  expect(await state()).toBe("draft");
+  await inspect(page, "practice-chat");
+  await button(card, "Approve").click();
+  await expect(page.getByText("Approved, and done.")).toBeVisible();
+  expect(await state()).toBe("open");
+});
+
 test("once it is deployed with no way to sign in, nobody gets in", async () => {
   const { origin, port } = new URL(/Sign in: (\S+)/.exec(app.output)[1]);
   await app.end();

@@ -1,5 +1,9 @@
 import { describe } from "vitest";
 import { access } from "./journeys/access";
+import { chat } from "./journeys/chat";
+import { connections } from "./journeys/connections";
+import { inbox } from "./journeys/inbox";
+import { memory } from "./journeys/memory";
 import { operating } from "./journeys/operating";
 import { runs } from "./journeys/runs";
 import { settings } from "./journeys/settings";
@@ -10,5 +14,9 @@ const team = withTeam();
 // The journeys share one install and run in this order: the later pages show what the first runs left.
 describe("runs", () => runs(team));
 describe("deliveries, insights and policy", () => operating(team));
+describe("inbox", () => inbox(team));
+describe("chat", () => chat(team));
+describe("brain and preferences", () => memory(team));
+describe("connections", () => connections(team));
 describe("settings", () => settings(team));
 describe("access", () => access(team));

@@ -1,12 +1,13 @@
 import { Refusal } from "@/lib/errors";
 import type { Check } from "./check";
+import { connectionChecks } from "./connections";
 import { githubChecks } from "./github";
 import { installChecks } from "./install";
 import { modelChecks } from "./models";
 import { type Examined, perform } from "./perform";
 
 /** An area adds its checks here. They are reported in this order. */
-const SOURCES: (() => Check[] | Promise<Check[]>)[] = [githubChecks, modelChecks, installChecks];
+const SOURCES: (() => Check[] | Promise<Check[]>)[] = [githubChecks, modelChecks, installChecks, connectionChecks];
 
 export type { Examined };
 

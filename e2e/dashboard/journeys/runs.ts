@@ -73,11 +73,12 @@ export function runs(team) {
     await expect(status).toHaveText("Waiting");
     expect(JSON.stringify(requests.at(-1).messages)).toContain("Only the docs need it.");
 
+    await expect(page.getByRole("article")).toContainText("Round half up, or to even?");
+    await inspect(page, "run-waiting");
     script.classifier = () => turn(call("submit", { type: "nonsense" }));
     await button(page, "Retry from").click();
     await page.getByRole("menuitem", { name: "Classify" }).click();
     await expect(status).toHaveText("Failed");
-    await inspect(page, "run-failed");
   });
 
   test("filters live in the URL, and the palette finds a run", async () => {

@@ -1,0 +1,88 @@
+import { test } from "vitest";
+import { until } from "../../support/app";
+import { call, classified, never, turn } from "../../support/stations";
+import { button, expect, inspect } from "../support/browser";
+
+async function say(page, text) {
+  await page.getByLabel("Message Foreman").fill(text);
+  await button(page, "Send").click();
+}
+
+export function chat(team) {
+  test("a chat that asks before writing waits for approval, and closing its tab loses nothing", async () => {
+    const { factory } = team;
+    const [title, pause] = ["Document the empty case", Promise.withResolvers()];
+    const filed = async () => (await factory.github("GET /issues")).filter((issue) => issue.title === title);
+    const orchestrator = [
+      { text: "Looking for a **duplicate** first.", ...turn(call("github__listIssues")) },
+      () => pause.promise.then(() => turn(call("github__createIssue", { title, body: "Say what `sum([])` gives." }))),
+      { text: "It is waiting for you." },
+      { text: "Filed it." },
+    ];
+    factory.script("File an issue about the docs", { orchestrator });
+    const first = await team.as("colleague", "/chat");
+    await first.getByLabel("Ask before writing").click();
+    await say(first, "File an issue about the docs");
+    await expect(first.getByRole("log").locator("strong")).toHaveText("duplicate");
+    await first.close();
+
+    const page = await team.as("colleague", "/chat");
+    await button(page, /File an issue about the docs/).click();
+    await button(page, "Stop the reply").waitFor();
+    pause.resolve();
+    const card = page.getByRole("article");
+    await expect(card).toContainText(/This chat asks before writing.*Say what sum\(\[\]\) gives/s);
+    await expect(page.getByLabel("Ask before writing")).toBeChecked();
+    await inspect(page, "chat");
+    expect(await filed()).toHaveLength(0);
+
+    await button(card, "Approve").click();
+    await expect(page.getByText("Filed it.")).toBeVisible();
+    await expect(card).toContainText(/Done.*By colleague/s);
+    await expect(page.getByRole("log").locator(".prose:not(article *)")).toHaveText([
+      /duplicate/,
+      /waiting for you/,
+      /Filed it/,
+    ]);
+    expect(await filed()).toHaveLength(1);
+  });
+
+  test("the side panel asks a question, shows the run that it started, and stops a reply", async () => {
+    const { factory } = team;
+    factory.script("Tidy sum.js", {
+      classifier: [classified({ type: "question", actionable: false })],
+      analyst: never,
+    });
+    const orchestrator = [
+      turn(call("ask_question", { question: "Which file?", options: ["sum.js", "All of them"] })),
+      turn(call("start_line", { title: "Tidy sum.js", task: "Rename its variables." })),
+      { text: "The line has it." },
+      never,
+    ];
+    const requests = factory.script("Do some tidying", { orchestrator });
+    const page = await team.as("colleague", "/deliveries");
+    await page.getByRole("list", { name: "Deliveries" }).waitFor();
+    await page.keyboard.press(".");
+    await say(page, "Do some tidying");
+    await button(page, "sum.js").click();
+    await expect(page.getByText("The line has it.")).toBeVisible();
+    await inspect(page, "chat-panel");
+    await page
+      .getByRole("dialog")
+      .getByRole("link", { name: /Tidy sum.js/ })
+      .click();
+    await expect(page.getByRole("heading", { name: "Tidy sum.js" })).toBeVisible();
+
+    await say(page, "And the tests?");
+    await until(() => requests.filter(({ agent }) => agent === "orchestrator").length === orchestrator.length);
+    await button(page, "Stop the reply").click();
+    await expect(page.getByRole("log")).toContainText("Stopped by colleague");
+  });
+
+  test("a message that the server refuses goes back into the box", async () => {
+    const page = await team.as("colleague", "/chat", { refusals: [400] });
+    await say(page, "<!-- only a comment -->");
+    await expect(page.getByText("not empty")).toBeVisible();
+    await expect(page.getByLabel("Message Foreman")).toHaveValue("<!-- only a comment -->");
+  });
+}
