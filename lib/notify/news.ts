@@ -34,6 +34,9 @@ const unannounced = (repo: Column, key: SQL) =>
       ),
   );
 
+/** A chat is one person's, and they are there to see its questions and failures. */
+const notChat = or(ne(runs.kind, "session"), ne(runs.source, "chat"));
+
 const link = (url: string, text: string) => `<${url}|${asText(text, 150)}>`;
 const runLink = (runId: string, title: string) => link(`${publicUrl()}/runs/${runId}`, title);
 const inbox = () => link(`${publicUrl()}/inbox`, "Open the inbox");
@@ -67,7 +70,7 @@ async function waits(since: Date): Promise<News[]> {
     .select({ repo, runId, key, kind, prompt, title: runs.title })
     .from(holds)
     .innerJoin(runs, eq(runs.id, runId))
-    .where(and(eq(status, "open"), gt(createdAt, since), unannounced(repo, key)))
+    .where(and(eq(status, "open"), notChat, gt(createdAt, since), unannounced(repo, key)))
     .limit(BATCH);
   return rows.map((row) => {
     // A channel may have readers who should not learn of a vulnerability.
@@ -97,7 +100,7 @@ async function failures(since: Date): Promise<News[]> {
   const rows = await db()
     .select({ repo, runId, key, title, reason })
     .from(runs)
-    .where(and(eq(status, "failed"), gt(endedAt, since), unannounced(repo, key)))
+    .where(and(eq(status, "failed"), notChat, gt(endedAt, since), unannounced(repo, key)))
     .limit(BATCH);
   return rows.map((row) => ({
     ...row,

@@ -5,7 +5,7 @@ import { button, expect, inspect } from "../support/browser";
 
 async function say(page, text) {
   await page.getByLabel("Message Foreman").fill(text);
-  await button(page, "Send").click();
+  await button(page.locator("form", { has: page.getByLabel("Message Foreman") }), "Send").click();
 }
 
 export function chat(team) {

@@ -63,7 +63,7 @@ export function settings(team) {
     expect(repos[REPO].checks).toBeUndefined();
   });
 
-  test("a pause holds new work, and Slack hears once of each question, failure and draft", async () => {
+  test("a pause holds new work, and Slack hears once of each question, approval, failure and draft, but of no chat", async () => {
     const { factory } = team;
     const heard = [];
     const slack = await listen(0, async (request) => new Response(String(heard.push((await request.json()).text))));
@@ -82,13 +82,23 @@ export function settings(team) {
     await expect.poll(async () => (await asking.runs())[0]?.reason).toContain("paused");
     await button(page, "Resume everything").click();
     await factory.label({ script: { classifier: () => turn(call("submit", {})) } });
+    const orchestrator = [
+      turn(call("clear_user_preferences"), call("ask_question", { question: "A private matter?" })),
+    ];
+    factory.script("Between us", { orchestrator });
+    await factory.api("/chat", {
+      repo: REPO,
+      message: { role: "user", parts: [{ type: "text", text: "Between us" }] },
+    });
     await (await factory.label({ repo: VAULT })).draft();
     const headings = () =>
       heard
         .slice(1)
         .map((text) => text.split("*")[1])
         .sort();
-    await expect.poll(headings).toEqual(["A question needs an answer", "A run failed", "Draft ready"]);
+    await expect
+      .poll(headings)
+      .toEqual(["A call needs approval", "A question needs an answer", "A run failed", "Draft ready"]);
     expect(heard.join()).toContain("&lt;!channel&gt;");
     await button(page, "Remove").click();
     await button(page.getByRole("dialog"), "Remove").click();

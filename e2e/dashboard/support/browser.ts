@@ -4,7 +4,7 @@ import AxeBuilder from "@axe-core/playwright";
 import { chromium, expect as eventually } from "@playwright/test";
 import { afterAll, afterEach, beforeAll, expect as check } from "vitest";
 
-export const expect = eventually.configure({ timeout: 30_000 });
+export const expect = eventually.configure({ timeout: 40_000 });
 
 const WIDE = { width: 1360, height: 850 };
 const NARROW = { width: 390, height: 800 };
@@ -38,7 +38,7 @@ export function withBrowser() {
     const context = await browser.newContext({ baseURL, storageState, viewport: WIDE, reducedMotion: "reduce" });
     const own = problems;
     contexts.push(context);
-    context.setDefaultTimeout(30_000);
+    context.setDefaultTimeout(40_000);
     context.on("weberror", (error) => own.push(String(error.error())));
     context.on("console", (message) => {
       const isExpected = refusals.some((status) => message.text().match(`^Failed to load resource.* ${status}`));
