@@ -25,7 +25,10 @@ export function scriptedConversations() {
     reply(request) {
       const said = request.messages.filter(({ role }) => role === "user").map(textOf);
       const latest = /<message>[\s\S]*/.exec(said.findLast((text) => text.includes("<message>")))[0];
-      const script = scripts.findLast(({ text }) => latest.includes(text));
+      const decided = /<approval_outcomes>\n(call_\w+)/.exec(said.at(-1))?.[1];
+      const script = scripts.findLast(({ text, requests }) =>
+        decided ? requests.some(({ results }) => results.join().includes(decided)) : latest.includes(text),
+      );
       const since = request.messages.slice(request.messages.findLastIndex(({ role }) => role === "user"));
       const own = { ...request, brief: said.at(-1), turn: since.filter(({ role }) => role === "assistant").length };
       own.results = own.turn > 0 ? request.results : [];

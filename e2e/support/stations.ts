@@ -74,6 +74,7 @@ export const DEFAULT_SCRIPT = {
   analyst: [planned()],
   implementer: implementing(FIX, NEW_TEST),
   reviewer: reviewed,
+  other: [{ text: "A summary." }],
 };
 
 /** A script is a list of turns, or a function that returns a turn or such a list. */

@@ -33,11 +33,17 @@ export const postActivity = defineEffect<
     return { id };
   },
   // Where the lookup itself fails, sending again is still safe: Linear takes an id once.
-  find: async (_, call) =>
-    (await linear()).agentActivity(activityId(call.id)).then(
-      ({ id }) => ({ id }),
+  async find(_, call) {
+    const id = activityId(call.id);
+    const lookup = (await linear()).client.rawRequest(
+      "query agentActivity($id: String!) { agentActivity(id: $id) { id } }",
+      { id },
+    );
+    return lookup.then(
+      () => ({ id }),
       () => null,
-    ),
+    );
+  },
 });
 
 export interface SessionChanges {

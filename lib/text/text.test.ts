@@ -24,7 +24,7 @@ describe("a mention", () => {
     "@foremanx",
     "https://x.example/@foreman",
     "<!-- @foreman -->",
-    "    @foreman",
+    "Run:\n\n    @foreman",
   ])("is not found in %j", (text) => expect(afterMention(text, "foreman")).toBeNull());
 
   test("counts anywhere in prose, and never in a quote or in code", () =>
