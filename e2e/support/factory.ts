@@ -6,6 +6,7 @@ import path from "node:path";
 import { startHub } from "@/lib/practice/hub";
 import { startScriptedModel, textOf } from "@/lib/practice/model";
 import { freePort, spawnApp, until } from "./app";
+import { copyBlankDatabase } from "./blank-database";
 import { scriptedConversations } from "./conversations";
 import { DEFAULT_SCRIPT, play, WIDGETS } from "./stations";
 
@@ -69,6 +70,7 @@ export async function startFactory({ repos = { [REPO]: {} }, env = {}, settings 
     GITHUB_WEBHOOK_SECRET: WEBHOOK_SECRET,
     ...(typeof env === "function" ? await env(hub) : env),
   };
+  if (!variables.DATABASE_URL) await copyBlankDatabase(path.join(variables.FACTORY_DATA_DIR, "database"));
   const [firstRepo] = Object.keys(repos);
 
   const factory = {
