@@ -36,4 +36,8 @@ const config: NextConfig = {
   typescript: { ignoreBuildErrors: true },
 };
 
-export default withWorkflow(config);
+export default async function nextConfig(...context: Parameters<ReturnType<typeof withWorkflow>>): Promise<NextConfig> {
+  const built = await withWorkflow(config)(...context);
+  // Added last, since `withWorkflow` takes it off the list in order to compile its methods as steps.
+  return { ...built, serverExternalPackages: [...(built.serverExternalPackages ?? []), "@vercel/sandbox"] };
+}

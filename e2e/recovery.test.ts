@@ -5,7 +5,6 @@ import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { until } from "./support/app";
 import { REPO, startFactory } from "./support/factory";
-import { lacksPostgres, startPostgres } from "./support/postgres";
 import { bash, changed, classified, FIX, NEW_TEST, never, PUSH, reviewed, turn } from "./support/stations";
 
 const pullsFor = async (factory, issue) =>
@@ -39,14 +38,6 @@ async function survivesKill(factory, lost) {
   expect(await readdir(path.join(data, "sandboxes/live"))).toEqual([]);
 }
 
-test.skipIf(lacksPostgres)("on Postgres, a killed run finishes with none of its machine's files", async () => {
-  const postgres = await startPostgres();
-  onTestFinished(() => postgres.close());
-  const factory = await startFactory({ env: { DATABASE_URL: postgres.url } });
-  onTestFinished(() => factory.close());
-  await survivesKill(factory, ["sandboxes", "mirrors"]);
-});
-
 describe("as a GitHub App, on PGlite", () => {
   let factory;
   beforeAll(async () => {
@@ -71,8 +62,8 @@ describe("as a GitHub App, on PGlite", () => {
   }
   const is = (request, method, ending) => request.method === method && new URL(request.url).pathname.endsWith(ending);
 
-  test("a run killed mid-implementation, its sandbox then deleted, finishes with one pull request", () =>
-    survivesKill(factory, ["sandboxes"]));
+  test("a run killed mid-implementation, its sandbox and mirror then deleted, finishes with one pull request", () =>
+    survivesKill(factory, ["sandboxes", "mirrors"]));
 
   test("a kill after the draft is opened, before its receipt, opens no second one", async () => {
     const killed = Promise.withResolvers();
@@ -173,7 +164,7 @@ describe("as a GitHub App, on PGlite", () => {
       if (!request.url.includes("git-upload-pack")) return next();
       token = atob(request.headers.get("authorization").split(" ")[1]).split(":")[1];
       return new Response(`No such repository for ${token}`, {
-        status: 404,
+        status: 400,
         headers: { "content-type": "text/plain" },
       });
     });

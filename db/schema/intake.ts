@@ -8,7 +8,7 @@ export const deliveries = pgTable(
   {
     id: text().primaryKey(),
     position: position(),
-    source: text().$type<"github" | "sweep" | "linear">().notNull(),
+    source: text().$type<"github" | "connect" | "sweep" | "linear">().notNull(),
     event: prose().notNull(),
     action: prose(),
     repo: prose(),

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { vi } from "vitest";
@@ -15,27 +15,37 @@ export async function freePort() {
 
 /** The machine's own credentials and settings must not reach an app under test. */
 const inherited = Object.entries(process.env).filter(
-  ([name]) => !/^(?:FACTORY|GITHUB|LINEAR|ANTHROPIC|OPENAI|AI_GATEWAY|DATABASE|VITEST|NODE_ENV|TEST$)/.test(name),
+  ([name]) =>
+    !/^(?:FACTORY|GITHUB|LINEAR|ANTHROPIC|OPENAI|AI_GATEWAY|DATABASE|VERCEL|BLOB|OTEL|FOREMAN|VITEST|NODE_ENV|TEST$)/.test(
+      name,
+    ),
 );
 
+export const cleanEnv = (env) => ({ ...Object.fromEntries(inherited), FACTORY_ENV_FILE: "/dev/null", ...env });
+
+/** Runs a program to its end, whatever its exit code. */
+export const runToEnd = ([program, ...args], options) =>
+  new Promise((resolve) =>
+    execFile(program, args, options, (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr })),
+  );
+
+/** The command line, as the launcher starts it. */
+export const foreman = (args, env) =>
+  runToEnd(["node", "--import", "tsx", "lib/cli/main.ts", ...args], { env: cleanEnv(env) });
+
 /** Starts the built app as the launcher does. It does not read a developer's `.env`. */
-export function spawnApp(env, command = ["node", "--import", "tsx", "lib/server/main.ts"]) {
+export function spawnApp(env, command = ["node", "--import", "tsx", "lib/server/main.ts"], options = {}) {
   const child = spawn(command[0], command.slice(1), {
-    env: {
-      ...Object.fromEntries(inherited),
-      NODE_ENV: "production",
-      NEXT_TELEMETRY_DISABLED: "1",
-      FACTORY_ENV_FILE: "/dev/null",
-      ...env,
-    },
+    env: cleanEnv({ NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1", ...env }),
     stdio: ["ignore", "pipe", "pipe", "ipc"],
+    ...options,
   });
   const app = {
     pid: child.pid,
     output: "",
     exited: once(child, "exit").then(([code]) => code),
-    async ready() {
-      await until(() => child.exitCode !== null || /Sign in: |Open http/.test(app.output));
+    async ready(timeout) {
+      await until(() => child.exitCode !== null || /Sign in: |Open http/.test(app.output), timeout);
       if (child.exitCode !== null) throw new Error(`The app did not start:\n${app.output}`);
       return app;
     },

@@ -20,7 +20,13 @@ export const API_TOKEN = "api-token-for-tests";
  * The built app, with the practice hub for GitHub and a scripted model. Foreman has the maintainer's own token,
  * as it does on a laptop. `env` may be a function of the hub, and `intercepts` may be changed at any time.
  */
-export async function startFactory({ repos = { [REPO]: {} }, env = {}, settings = {}, webhooks = true } = {}) {
+export async function startFactory({
+  repos = { [REPO]: {} },
+  env = {},
+  settings = {},
+  webhooks = true,
+  launch = (variables) => spawnApp(variables).ready(),
+} = {}) {
   const folder = await mkdtemp(path.join(tmpdir(), "foreman-e2e-"));
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
@@ -79,7 +85,7 @@ export async function startFactory({ repos = { [REPO]: {} }, env = {}, settings 
     words: conversations.words,
 
     async start(more = {}) {
-      factory.app = await spawnApp({ ...variables, ...more }).ready();
+      factory.app = await launch({ ...variables, ...more });
     },
 
     async close() {

@@ -1,9 +1,12 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, globSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, globSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { freePort, until } from "./app";
+
+/** Neon's driver sends one without waiting to be asked. */
+const PASSWORD = "password-for-tests";
 
 const folders = [...process.env.PATH.split(":"), "/usr/lib/postgresql/*/bin"];
 const [initdb] = globSync(folders.map((folder) => `${folder}/initdb`));
@@ -15,12 +18,21 @@ export const lacksPostgres = !POSTGRES_BIN && !process.env.CI;
 export async function startPostgres() {
   const folder = mkdtempSync(path.join(tmpdir(), "foreman-postgres-"));
   chmodSync(folder, 0o777);
+  writeFileSync(path.join(folder, "password"), PASSWORD);
   // Postgres refuses to run as root.
   const options = { cwd: folder, stdio: "ignore", ...(process.getuid() === 0 && { uid: 65534, gid: 65534 }) };
   const port = await freePort();
   execFileSync(
     initdb,
-    ["--no-sync", "--auth=trust", "--username=foreman", "--encoding=UTF8", "--locale=C", "data"],
+    [
+      "--no-sync",
+      "--auth=password",
+      "--pwfile=password",
+      "--username=foreman",
+      "--encoding=UTF8",
+      "--locale=C",
+      "data",
+    ],
     options,
   );
   const server = spawn(
@@ -31,7 +43,7 @@ export async function startPostgres() {
   const isReady = spawnReady(port);
   await until(isReady);
   return {
-    url: `postgres://foreman@127.0.0.1:${port}/postgres`,
+    url: `postgres://foreman:${PASSWORD}@127.0.0.1:${port}/postgres`,
     async close() {
       server.kill("SIGQUIT");
       await once(server, "exit");

@@ -30,6 +30,9 @@ const DEFAULTS = {
 } as const;
 const KEYS = Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[];
 
+/** On Vercel the Gateway knows the function by its own token. */
+const hasGateway = ({ AI_GATEWAY_API_KEY, VERCEL }: Environment) => AI_GATEWAY_API_KEY || VERCEL;
+
 export const DEMO_MODEL = "compatible/foreman-demo";
 
 export const vendorOf = (id: string) => id.slice(0, id.indexOf("/"));
@@ -39,7 +42,9 @@ const settingOf = (agent: AgentName) => `FACTORY_MODEL_${agent.toUpperCase() as 
 export function modelIdFor(agent: AgentName, overrides: Overrides = {}, settings: Environment = env()): string {
   const chosen = overrides[agent] ?? settings[settingOf(agent)] ?? settings.FACTORY_MODEL;
   if (chosen) return chosen;
-  const lineUps = KEYS.filter((key) => settings[key]).map((key) => DEFAULTS[key]);
+  const lineUps = KEYS.filter((key) => (key === "AI_GATEWAY_API_KEY" ? hasGateway(settings) : settings[key])).map(
+    (key) => DEFAULTS[key],
+  );
   if (!lineUps[0]) {
     throw new Error(`No model is set for the ${agent}. Set one of ${KEYS.join(", ")}, or FACTORY_MODEL.`);
   }
@@ -89,7 +94,7 @@ export function openModel(id: string, settings: Environment = env()): Model {
       webSearch: provider.tools.webSearch() as Tool,
     };
   }
-  if (settings.AI_GATEWAY_API_KEY) {
+  if (hasGateway(settings)) {
     const gateway = createGateway({ apiKey: settings.AI_GATEWAY_API_KEY, baseURL: settings.AI_GATEWAY_BASE_URL });
     const providerOptions = { gateway: { caching: "auto" }, openai: { store: false } };
     return { id, language: gateway(id), providerOptions, webSearch: gateway.tools.perplexitySearch() as Tool };

@@ -1,6 +1,5 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { git, gitBytes, gitSays, mirrorPath } from "./git";
+import { git, gitBytes, gitSays } from "./git";
 import { fetchCommit } from "./remote";
 
 export interface FileChange {
@@ -39,16 +38,9 @@ export async function bundleOf(repo: string, commits: string[], known: string[])
 
 /** Adds a bundle's objects to the mirror and returns its commit. No ref moves, whatever the bundle names. */
 export async function importBundle(repo: string, bundle: Buffer): Promise<string> {
-  const folder = await mkdtemp(path.join(path.dirname(mirrorPath(repo)), "incoming-"));
-  try {
-    const file = path.join(folder, "bundle");
-    await writeFile(file, bundle);
-    const commit = /^[\da-f]{40,64}(?= )/.exec(await git(repo, ["bundle", "unbundle", file]))?.[0];
-    if (!commit) throw new Error("The bundle holds no commit.");
-    return commit;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  const commit = /^[\da-f]{40,64}(?= )/.exec(await git(repo, ["bundle", "unbundle"], { file: bundle }))?.[0];
+  if (!commit) throw new Error("The bundle holds no commit.");
+  return commit;
 }
 
 /** Each file in a commit, with the id of its content. */

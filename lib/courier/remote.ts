@@ -17,10 +17,13 @@ const gitDelayMs = (error: unknown, attempt: number) =>
 /** Talks to the repository's literal URL. No remote is configured, so nothing can point it elsewhere. */
 async function overNetwork(repo: string, command: string[], refs: string[], signal?: AbortSignal): Promise<string> {
   const url = `${env().GITHUB_SERVER_URL}/${repo}.git`;
+  const isPush = command[0] === "push";
+  const access = isPush ? "write" : "read";
   const send = async (refresh: boolean) => {
-    const basic = Buffer.from(`x-access-token:${await tokenFor(repo, { refresh })}`).toString("base64");
-    const config = { "http.extraHeader": `Authorization: Basic ${basic}` };
-    return git(repo, [...command, "--", url, ...refs], { config, signal });
+    const token = await tokenFor(repo, { refresh, permissions: [`contents:${access}`] });
+    const authorization = `Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`;
+    const pass = { url, authorization, service: isPush ? "git-receive-pack" : "git-upload-pack" } as const;
+    return git(repo, [...command, "--", url, ...refs], { pass, signal });
   };
   try {
     return await send(false).catch((error) =>
@@ -33,7 +36,6 @@ async function overNetwork(repo: string, command: string[], refs: string[], sign
       throw new Error(`${repo} was not found. Check FACTORY_REPO, and that Foreman's credentials can see it.`);
     }
     if (/error: 403/.test(message)) {
-      const access = command[0] === "push" ? "write" : "read";
       throw new Error(`Foreman's credentials lack the permission "Contents: ${access}" on ${repo}. (${message})`);
     }
     throw error;

@@ -1,4 +1,4 @@
-import { desc, eq } from "drizzle-orm";
+import { desc, inArray } from "drizzle-orm";
 import { db } from "@/db";
 import { deliveries } from "@/db/schema";
 import { allPages, github, orNull, statusOf } from "@/lib/github/client";
@@ -39,7 +39,9 @@ async function canRead(repo: string): Promise<Finding> {
 
 /** The first request of a push, which needs the same permission and changes nothing. */
 async function canPush(repo: string, signal: AbortSignal): Promise<Finding> {
-  const basic = Buffer.from(`x-access-token:${await tokenFor(repo)}`).toString("base64");
+  const basic = Buffer.from(`x-access-token:${await tokenFor(repo, { permissions: ["contents:write"] })}`).toString(
+    "base64",
+  );
   const url = `${env().GITHUB_SERVER_URL}/${repo}.git/info/refs?service=git-receive-pack`;
   const response = await fetch(url, { headers: { authorization: `Basic ${basic}` }, signal });
   await response.body?.cancel();
@@ -58,11 +60,12 @@ async function hasLabel(repo: string): Promise<Finding> {
 
 async function receivesWebhooks(): Promise<Finding> {
   const meanwhile = `Foreman looks for work every ${env().FACTORY_SWEEP_SECONDS} s.`;
-  if ((await webhookSecrets()).length === 0) return off(`No webhook secret is set. ${meanwhile}`);
+  if (!env().GITHUB_CONNECTOR && (await webhookSecrets()).length === 0)
+    return off(`No webhook secret is set. ${meanwhile}`);
   const [last] = await db()
     .select({ at: deliveries.receivedAt })
     .from(deliveries)
-    .where(eq(deliveries.source, "github"))
+    .where(inArray(deliveries.source, ["github", "connect"]))
     .orderBy(desc(deliveries.position))
     .limit(1);
   return last

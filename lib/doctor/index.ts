@@ -1,4 +1,5 @@
 import { Refusal } from "@/lib/errors";
+import { backendChecks } from "./backends";
 import type { Check } from "./check";
 import { connectionChecks } from "./connections";
 import { githubChecks } from "./github";
@@ -7,7 +8,13 @@ import { modelChecks } from "./models";
 import { type Examined, perform } from "./perform";
 
 /** An area adds its checks here. They are reported in this order. */
-const SOURCES: (() => Check[] | Promise<Check[]>)[] = [githubChecks, modelChecks, installChecks, connectionChecks];
+const SOURCES: (() => Check[] | Promise<Check[]>)[] = [
+  githubChecks,
+  modelChecks,
+  installChecks,
+  backendChecks,
+  connectionChecks,
+];
 
 export type { Examined };
 

@@ -1,6 +1,7 @@
 import type { RequestError } from "@octokit/request-error";
 import { backoffMs, requestedDelayMs, retrying } from "@/lib/retry";
 import { anonymousOctokit, tokenFor } from "./credentials";
+import { permissionsFor } from "./needs";
 
 /** Reads that list many things stop here. */
 const MAX_ITEMS = 3000;
@@ -33,13 +34,14 @@ export function github(repoId: string) {
   const [owner = "", repo = ""] = repoId.split("/");
   const octokit = anonymousOctokit();
   octokit.hook.wrap("request", (send, options) => {
+    const isRead = options.method === "GET" || /^\s*query\b/.test(String(options.query));
+    const permissions = permissionsFor(options.url, isRead);
     const sendWith = async (refresh: boolean) => {
-      options.headers.authorization = `token ${await tokenFor(repoId, { refresh })}`;
+      options.headers.authorization = `token ${await tokenFor(repoId, { refresh, permissions })}`;
       return send(options);
     };
     const attempt = () =>
       sendWith(false).catch((error) => (statusOf(error) === 401 ? sendWith(true) : Promise.reject(error)));
-    const isRead = options.method === "GET" || /^\s*query\b/.test(String(options.query));
     return isRead ? retrying(attempt, { attempts: 4, delayFor: githubDelayMs }) : attempt();
   });
   return { rest: octokit.rest, graphql: octokit.graphql, request: octokit.request, at: { owner, repo } };

@@ -1,5 +1,7 @@
 import { createAppAuth } from "@octokit/auth-app";
 import { Octokit } from "@octokit/rest";
+import { getConnectorMetadata } from "@vercel/connect";
+import { connectToken, fromConnect } from "@/lib/connect/token";
 import { readSecret } from "@/lib/secrets";
 import { env } from "@/lib/settings/environment";
 import { singleton } from "@/lib/singleton";
@@ -48,8 +50,16 @@ export function openApp({ appId, privateKey }: { appId: string; privateKey: stri
   });
 }
 
-/** Ask for it at each use: an App's token lasts an hour, and is narrowed to the one repository. */
-export async function tokenFor(repoId: string, { refresh = false } = {}): Promise<string> {
+/** Ask for it at each use: an App's token lasts an hour, and is narrowed to the one repository. Connect's has only `permissions`. */
+export async function tokenFor(
+  repoId: string,
+  { refresh = false, permissions = ["metadata:read"] } = {},
+): Promise<string> {
+  const { GITHUB_CONNECTOR } = env();
+  if (GITHUB_CONNECTOR) {
+    const authorizationDetails = [{ type: "github_app_installation", repositories: [repoId], permissions }];
+    return connectToken(GITHUB_CONNECTOR, { authorizationDetails, refresh });
+  }
   const app = await githubApp();
   if (!app) return env().GITHUB_TOKEN ?? "";
   const [owner = "", repo = ""] = repoId.split("/");
@@ -74,6 +84,14 @@ export interface Identity {
   email: string;
 }
 
+async function connectorSlug(): Promise<string | undefined> {
+  const { GITHUB_CONNECTOR: connector, FACTORY_BOT_NAME } = env();
+  if (!connector) return undefined;
+  const { appSlug = FACTORY_BOT_NAME } = (await fromConnect(connector, getConnectorMetadata(connector))).vendor;
+  if (typeof appSlug === "string") return appSlug;
+  throw new Error(`Vercel Connect does not name the GitHub App of ${connector}. Set FACTORY_BOT_NAME to its slug.`);
+}
+
 /** Who Foreman is on GitHub. Looked up once, when first needed. */
 export async function identity(repoId: string): Promise<Identity> {
   const app = await githubApp();
@@ -81,7 +99,7 @@ export async function identity(repoId: string): Promise<Identity> {
   if (cache.value) return cache.value;
   const { rest } = anonymousOctokit();
   const headers = { authorization: `token ${await tokenFor(repoId)}` };
-  const slug = (await app?.request("GET /app"))?.data?.slug;
+  const slug = (await connectorSlug()) ?? (await app?.request("GET /app"))?.data?.slug;
   const { data: user } = slug
     ? await rest.users.getByUsername({ username: `${slug}[bot]`, headers })
     : await rest.users.getAuthenticated({ headers });

@@ -7,6 +7,7 @@ import { wake } from "@/lib/runs/wake";
 import { describeIssues } from "@/lib/settings/fields";
 import { type Disposition, ignored, record } from "./disposition";
 import { decideGithub } from "./github";
+import { decideForwarded } from "./github/forwarded";
 import { decideLinear } from "./linear";
 
 const BATCH = 16;
@@ -17,6 +18,7 @@ const ATTEMPTS = 13;
 
 const DECIDERS: Record<Delivery["source"], (delivery: Delivery) => Promise<Disposition>> = {
   github: decideGithub,
+  connect: decideForwarded,
   sweep: decideGithub,
   linear: decideLinear,
 };

@@ -9,6 +9,7 @@ import type { Sandbox } from "@/lib/sandbox/types";
 import { storage } from "@/lib/storage";
 import { head, shortSha } from "@/lib/text/clip";
 import { capture, checkpointsOf, type Position, restore } from "@/lib/workspace/checkpoint";
+import { once } from "@/lib/workspace/handover";
 import { openWorkspace } from "@/lib/workspace/open";
 import { script } from "@/lib/workspace/script";
 import { type Change, implementer } from "@/stations/implementer";
@@ -60,7 +61,7 @@ async function work(context: RunContext, job: Job, current: Stage, sandbox: Sand
   const { run, settings, signal } = context;
   const progress: Progress = { candidate: previous?.candidate, ...current.state };
   const look = (unlessAt?: Position) => capture(sandbox, { known: job.parents, unlessAt, signal });
-  progress.started ??= (await look()).position;
+  progress.started ??= await once(context, `${sandbox.name}:started`, async () => (await look()).position);
 
   const pushBranch = defineTool({
     name: "push_branch",

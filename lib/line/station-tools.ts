@@ -10,6 +10,7 @@ import { writeFileTool } from "@/lib/agent/tools/write-file";
 import { readArtifactTool, saveArtifactTool } from "@/lib/runs/artifacts";
 import type { RunContext } from "@/lib/runs/context";
 import type { Sandbox } from "@/lib/sandbox/types";
+import { once } from "@/lib/workspace/handover";
 import { script } from "@/lib/workspace/script";
 import type { StationTool } from "@/stations/station";
 
@@ -22,19 +23,25 @@ export interface Equipment {
   onFetched?(url: string): void;
 }
 
-export function stationTools({ run, settings }: RunContext, names: StationTool[], equipment: Equipment): Tool[] {
+export function stationTools(context: RunContext, names: StationTool[], equipment: Equipment): Tool[] {
+  const { run, settings } = context;
   const need = <Key extends keyof Equipment>(key: Key) => {
     const value = equipment[key];
     if (!value) throw new Error(`This station lists a tool that needs a ${key}, and its stage gives it none.`);
     return value as NonNullable<Equipment[Key]>;
   };
+  /** A step can end between a turn's calls, and the next must not change the files a second time. */
+  const changing = (tool: Tool): Tool => ({
+    ...tool,
+    run: (input, call) => once(context, `${need("sandbox").name}:${call.callId}`, () => tool.run(input, call)),
+  });
   const makers: Record<StationTool, () => Tool | null> = {
-    bash: () => bashTool(need("sandbox"), { env: settings.testEnv }),
+    bash: () => changing(bashTool(context, need("sandbox"))),
     read_file: () => readFileTool(need("sandbox")),
     grep: () => grepTool(need("sandbox")),
     glob: () => globTool(need("sandbox")),
-    write_file: () => writeFileTool(need("sandbox")),
-    edit_file: () => editFileTool(need("sandbox")),
+    write_file: () => changing(writeFileTool(need("sandbox"))),
+    edit_file: () => changing(editFileTool(need("sandbox"))),
     todo: todoTool,
     // A station that holds the code must not be able to post it to a host of its choosing.
     web_fetch: () =>
@@ -43,7 +50,7 @@ export function stationTools({ run, settings }: RunContext, names: StationTool[]
     web_search: () => null,
     save_artifact: () => saveArtifactTool(run),
     read_artifact: () => readArtifactTool(run.repo),
-    checkout_branch: () => checkoutBranchTool(need("sandbox"), need("branches")),
+    checkout_branch: () => changing(checkoutBranchTool(need("sandbox"), need("branches"))),
     push_branch: () => need("pushBranch"),
   };
   return names.flatMap((name) => makers[name]() ?? []);

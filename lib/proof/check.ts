@@ -6,6 +6,7 @@ import { shell } from "@/lib/sandbox/exec";
 import type { CommandResult, Sandbox } from "@/lib/sandbox/types";
 import { tail } from "@/lib/text/clip";
 import { mask } from "@/lib/text/mask";
+import { longShell } from "@/lib/workspace/handover";
 import { readResults } from "./results";
 
 export type Check = Pick<CheckResult, "name" | "command">;
@@ -43,7 +44,11 @@ export async function runCheck(
     FOREMAN_SERVICES: settings.servicesCommand ?? "",
     FOREMAN_CHECK: check.command,
   };
-  const result = await shell(sandbox, RUN, { env, timeoutMs: settings.checkTimeoutSeconds * 1000, signal });
+  const result = await longShell(context, sandbox, RUN, {
+    env,
+    timeoutMs: settings.checkTimeoutSeconds * 1000,
+    signal,
+  });
   const reports: string[] = [];
   if (result.exitCode !== 0) {
     const found = await shell(sandbox, FIND_REPORTS, { env, timeoutMs: 60_000, signal });

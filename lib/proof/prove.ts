@@ -5,6 +5,7 @@ import type { RunContext } from "@/lib/runs/context";
 import { sandboxes } from "@/lib/sandbox";
 import type { Sandbox } from "@/lib/sandbox/types";
 import { maskDeep } from "@/lib/text/mask";
+import { isHandover, once, sandboxOnce } from "@/lib/workspace/handover";
 import { readManifest } from "@/lib/workspace/manifest";
 import { openWorkspace, runSetup, setupCommandFor } from "@/lib/workspace/open";
 import { script } from "@/lib/workspace/script";
@@ -44,7 +45,7 @@ export async function prove(context: RunContext, subject: Subject): Promise<Proo
   const bench = new Bench(context, subject, await setupCommandFor(context, base), warnings);
   const judgement: Judgement =
     checks.length > 0
-      ? await bench.judge(checks, changedTests, ceiling).finally(() => bench.close())
+      ? await bench.closingAfter(bench.judge(checks, changedTests, ceiling))
       : {
           verdict: "unchecked",
           reason: "There is no check command. Set FACTORY_CHECK_COMMAND, or the repository's checks in the settings.",
@@ -117,26 +118,29 @@ class Bench {
     if (!base || !(await this.run(base, checks, "base")).every(passed)) {
       return checked("they were already failing without the change, so a failure there would prove nothing");
     }
-    await base.writeFile(`${base.scratch}/tests`, changedTests.join("\0"));
     const overlay =
       'git --literal-pathspecs checkout --quiet "$COMMIT" --pathspec-from-file="$SCRATCH/tests" --pathspec-file-nul';
-    await script(base, overlay, { COMMIT: this.subject.commit }, this.context.signal);
+    await once(this.context, `${base.name}:overlay`, async () => {
+      await base.writeFile(`${base.scratch}/tests`, changedTests.join("\0"));
+      await script(base, overlay, { COMMIT: this.subject.commit }, this.context.signal);
+    });
     return judgeTests(await this.run(base, checks, "base_with_tests"));
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.opened.map(({ name }) => sandboxes().delete(name)));
+  /** At a hand-over the sandboxes stay, since a check is still running in one. */
+  async closingAfter(judging: Promise<Judgement>): Promise<Judgement> {
+    const failure = await judging.catch((error) => error);
+    if (!isHandover(failure)) await Promise.all(this.opened.map(({ name }) => sandboxes().delete(name)));
+    return judging;
   }
 
   /** Setup runs again on the commit itself, since it may build the code. Null when it fails. */
   private async open(on: "candidate" | "base"): Promise<Sandbox | null> {
     const { base, commit } = this.subject;
-    const sandbox = await openWorkspace(this.context, {
-      base,
-      commit: on === "base" ? base : commit,
-      branch: "proof",
-      also: [commit],
-    });
+    const checkout = { base, commit: on === "base" ? base : commit, branch: "proof", also: [commit] };
+    const sandbox = await sandboxOnce(this.context, `proof:${commit}:${on}`, () =>
+      openWorkspace(this.context, checkout),
+    );
     this.opened.push(sandbox);
     if (!this.setup) return sandbox;
     const result = await runSetup(this.context, sandbox, this.setup);
@@ -147,7 +151,10 @@ class Bench {
 
   private async run(sandbox: Sandbox, checks: Check[], on: CheckResult["on"]): Promise<CheckResult[]> {
     const results: CheckResult[] = [];
-    for (const check of checks) results.push(await runCheck(this.context, sandbox, check, on));
+    for (const check of checks) {
+      const key = `${sandbox.name}:check:${this.results.length + results.length}`;
+      results.push(await once(this.context, key, () => runCheck(this.context, sandbox, check, on)));
+    }
     this.results.push(...results);
     return results;
   }

@@ -8,8 +8,11 @@ import { report } from "@/lib/line/report";
 import { log } from "@/lib/log";
 import { releaseSandboxes } from "@/lib/sandbox";
 import { settingsFor } from "@/lib/settings";
+import { env } from "@/lib/settings/environment";
 import { storage } from "@/lib/storage";
+import { traced } from "@/lib/trace";
 import { checkpointsOf } from "@/lib/workspace/checkpoint";
+import { leaveNotes } from "@/lib/workspace/handover";
 import { fenced, Interrupt, type Outcome, pauseIfDue, type RunContext, updateRun } from "./context";
 import { isLive } from "./create";
 import { emit } from "./events";
@@ -18,8 +21,6 @@ import { PROCEDURES } from "./procedures";
 import { LEASE_MS, type Ticket } from "./queue";
 import { wake } from "./wake";
 
-/** One engine step does many turns: steps are slow on a long run, yet each must fit a serverless function. */
-const STEP_MS = 3 * 60_000;
 const HEARTBEAT_MS = 1000;
 
 /** Works on a run for one engine step. Returns the ticket for the next, or null when there is none to take. */
@@ -39,13 +40,14 @@ export async function advance({ runId, lease: ticket }: Ticket): Promise<Ticket 
       lease,
       settings: await settingsFor(run.repo),
       signal: abort.signal,
-      yieldAt: Date.now() + STEP_MS,
+      // One engine step does many turns: steps are slow on a long run, yet each must fit a serverless function.
+      yieldAt: Date.now() + env().FACTORY_STEP_SECONDS * 1000,
       handedOver: ticket.startsWith("lease"),
     };
     const heartbeat = setInterval(() => renewLease(context, abort), HEARTBEAT_MS);
     try {
-      const outcome = await work(context);
-      if (outcome === "yield") return { runId, lease };
+      const outcome = await traced("run", { runId, repo: run.repo, kind: run.kind }, () => work(context));
+      if (outcome === "yield") return await leaveNotes(context).then(() => ({ runId, lease }));
       if (outcome !== "lost") await conclude(context, outcome);
     } catch (error) {
       // Nothing could be stored. The lease will lapse, and the queue will hand the run out again.
@@ -108,6 +110,7 @@ async function conclude(context: RunContext, outcome: Outcome): Promise<void> {
     });
     await emit(run, { type: "status", status, reason });
   });
+  log.info({ runId: context.run.id, status: outcome.status, reason: outcome.reason }, "outcome");
   // A run that stopped or failed can be resumed, so its checkpoints stay.
   if (["delivered", "finished"].includes(outcome.status)) await storage().delete(checkpointsOf(context.run.id));
   wake("queue");

@@ -4,6 +4,7 @@ import { db, now } from "@/db";
 import { type Stage, stages } from "@/db/schema";
 import { explain } from "@/lib/errors";
 import { newId } from "@/lib/ids";
+import { traced } from "@/lib/trace";
 import { fenced, pauseIfDue, type RunContext, updateRun } from "./context";
 import { emit } from "./events";
 
@@ -38,7 +39,7 @@ export async function stage<Output>(
   pauseIfDue(context);
   const current = tries.find(({ status }) => status === "running") ?? (await begin(context, name, round));
   try {
-    const output = await work(current);
+    const output = await traced("stage", { runId: context.run.id, stage: name, round }, () => work(current));
     await end(context, current, { status: "done", output });
     // As it will be read back, so that a first pass and a continued one see the same thing.
     return current.output as Output;

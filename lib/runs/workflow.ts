@@ -13,5 +13,9 @@ export async function driveRun(first: Ticket): Promise<void> {
 async function step(ticket: Ticket): Promise<Ticket | null> {
   "use step";
   const { advance } = await import("./drive");
-  return advance(ticket);
+  const { DATABASE_URL, VERCEL } = (await import("@/lib/settings/environment")).env();
+  let next = await advance(ticket);
+  // In a cluster the next step could fall to another node, far from the run's sandbox, and nothing limits this one.
+  while (next && DATABASE_URL && !VERCEL) next = await advance(next);
+  return next;
 }

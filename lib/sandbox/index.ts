@@ -1,13 +1,17 @@
 import path from "node:path";
+import { backends } from "@/lib/settings/backends";
 import { env } from "@/lib/settings/environment";
 import { singleton } from "@/lib/singleton";
 import { createLocalSandboxes } from "./local";
 import type { SandboxProvider } from "./types";
+import { createVercelSandboxes } from "./vercel";
 
 export function sandboxes(): SandboxProvider {
-  const { FACTORY_DATA_DIR, FACTORY_SANDBOX_TOOLS: tools } = env();
+  const { FACTORY_DATA_DIR, FACTORY_SANDBOX_TOOLS: tools, FACTORY_SANDBOX_MINUTES } = env();
   return singleton("sandboxes", () =>
-    createLocalSandboxes({ root: path.resolve(FACTORY_DATA_DIR, "sandboxes"), tools }),
+    backends(env()).sandbox === "vercel"
+      ? createVercelSandboxes({ lifeMs: FACTORY_SANDBOX_MINUTES * 60_000 })
+      : createLocalSandboxes({ root: path.resolve(FACTORY_DATA_DIR, "sandboxes"), tools }),
   );
 }
 

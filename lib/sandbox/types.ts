@@ -45,7 +45,7 @@ export interface CommandSpec {
 
 export interface Command {
   readonly id: string;
-  /** Null while it runs. */
+  /** Null while it runs. A remote one waits a few seconds for its end first. */
   poll(): Promise<CommandResult | null>;
   wait(): Promise<CommandResult>;
   /** Ends every process that the command started. */

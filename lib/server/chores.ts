@@ -4,17 +4,25 @@ import { singleton } from "@/lib/singleton";
 
 const state = () => singleton("chores", () => ({ isStarted: false, isStopped: false }));
 
+export function beginTakingWork(): void {
+  state().isStarted = true;
+}
+
+/** A chore that fails is logged, and done again at its next time. */
+export async function doChore({ name, work }: { name: string; work(): Promise<unknown> }): Promise<void> {
+  await work().catch(
+    (error) => state().isStopped || log.error({ chore: name, error: explain(error) }, "A chore failed"),
+  );
+}
+
 /** Repeats `work`, never two at once. Returns a function that asks for the next time to be now. */
 export function keepDoing(name: string, everyMs: number, work: () => Promise<unknown>): () => void {
-  state().isStarted = true;
   let isWanted = false;
   let cutShort = () => {};
   void (async () => {
     while (!state().isStopped) {
       isWanted = false;
-      await work().catch(
-        (error) => state().isStopped || log.error({ chore: name, error: explain(error) }, "A chore failed"),
-      );
+      await doChore({ name, work });
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, isWanted ? 0 : everyMs);
         cutShort = () => {

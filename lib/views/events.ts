@@ -10,7 +10,8 @@ import { before, type List, pageQuery, wholeNumber } from "./list";
 const POLL_MS = 300;
 const BATCH = 500;
 const RECHECK_MS = 15_000;
-const STREAM_MS = 30 * 60_000;
+/** Within a function's limit. The browser reconnects, and says where it was. */
+const STREAM_MS = 4 * 60_000;
 
 export const eventNumber = wholeNumber.max(2 ** 31 - 1);
 export const eventsQuery = pageQuery.extend({ after: eventNumber.optional(), cursor: eventNumber.optional() });

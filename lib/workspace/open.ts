@@ -6,10 +6,10 @@ import { fingerprint, newId } from "@/lib/ids";
 import type { RunContext } from "@/lib/runs/context";
 import { emit } from "@/lib/runs/events";
 import { sandboxes } from "@/lib/sandbox";
-import { shell } from "@/lib/sandbox/exec";
 import type { CommandResult, Sandbox } from "@/lib/sandbox/types";
 import { singleton } from "@/lib/singleton";
 import { tail } from "@/lib/text/clip";
+import { longShell, once, sandboxOnce } from "./handover";
 import { readManifest } from "./manifest";
 import { script } from "./script";
 
@@ -61,18 +61,13 @@ export async function setupCommandFor({ run, settings }: RunContext, base: strin
   return settings.setupCommand ?? (await readManifest(run.repo, base)).setupCommand;
 }
 
-export async function runSetup(
-  { settings, signal }: RunContext,
-  sandbox: Sandbox,
-  command: string,
-): Promise<CommandResult> {
-  const result = await shell(sandbox, command, {
-    env: settings.testEnv,
-    timeoutMs: settings.checkTimeoutSeconds * 1000,
-    signal,
+export function runSetup(context: RunContext, sandbox: Sandbox, command: string): Promise<CommandResult> {
+  const { testEnv: env, checkTimeoutSeconds } = context.settings;
+  return once(context, `${sandbox.name}:setup`, async () => {
+    const result = await longShell(context, sandbox, command, { env, timeoutMs: checkTimeoutSeconds * 1000 });
+    await script(sandbox, TIDY, {}, context.signal);
+    return result;
   });
-  await script(sandbox, TIDY, {}, signal);
-  return result;
 }
 
 async function snapshotFor(context: RunContext, base: string): Promise<string> {
@@ -98,8 +93,11 @@ function ensureSnapshot(
   const building = singleton(`snapshot:${key}`, () => new Mutex()).runExclusive(async () => {
     if (await sandboxes().hasSnapshot(key)) return key;
     context.signal.throwIfAborted();
-    const sandbox = await createSandbox(context);
-    await checkOut(context, sandbox, { base, commit: base, branch: "foreman-setup" }, []);
+    const sandbox = await sandboxOnce(context, `setup:${key}`, async () => {
+      const empty = await createSandbox(context);
+      await checkOut(context, empty, { base, commit: base, branch: "foreman-setup" }, []);
+      return empty;
+    });
     const { exitCode, timedOut, output } = await runSetup(context, sandbox, setup ?? "true");
     if (exitCode !== 0) {
       const how = timedOut ? "did not finish in time" : `exited with ${exitCode}`;

@@ -2,13 +2,14 @@ import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { newId } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
-import { shell } from "@/lib/sandbox/exec";
+import type { RunContext } from "@/lib/runs/context";
 import type { Sandbox } from "@/lib/sandbox/types";
 import { bothEnds } from "@/lib/text/clip";
 import { mask } from "@/lib/text/mask";
+import { longShell } from "@/lib/workspace/handover";
 import { defineTool } from "../tool";
 
-export const bashTool = (sandbox: Sandbox, { env }: { env: Record<string, string> }) =>
+export const bashTool = (context: RunContext, sandbox: Sandbox) =>
   defineTool({
     name: "bash",
     description:
@@ -19,7 +20,8 @@ export const bashTool = (sandbox: Sandbox, { env }: { env: Record<string, string
     }),
     async run({ command, timeout_seconds }, { signal }) {
       const timeoutMs = Math.min(timeout_seconds ? timeout_seconds * 1000 : LIMITS.commandMs, LIMITS.checkMs);
-      const { exitCode, timedOut, ...result } = await shell(sandbox, command, { env, timeoutMs, signal });
+      const env = context.settings.testEnv;
+      const { exitCode, timedOut, ...result } = await longShell(context, sandbox, command, { env, timeoutMs, signal });
       const output = mask(stripVTControlCharacters(result.output)).trimEnd();
       const lines = [bothEnds(output, LIMITS.toolOutputChars)];
       if (output.length > LIMITS.toolOutputChars) {

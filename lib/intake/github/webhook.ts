@@ -1,5 +1,6 @@
 import { Webhooks } from "@octokit/webhooks";
 import { z } from "zod";
+import { isForwarded } from "@/lib/connect/webhook";
 import { Refusal } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
@@ -7,6 +8,7 @@ import { readSecret } from "@/lib/secrets";
 import { env } from "@/lib/settings/environment";
 import { parseJsonObject, readBody } from "../body";
 import { storeDelivery } from "../deliveries";
+import { eventOf } from "./forwarded";
 
 const envelope = z.object({
   action: z.string().max(100).optional().catch(undefined),
@@ -21,8 +23,7 @@ export async function webhookSecrets(): Promise<string[]> {
   return [env().GITHUB_WEBHOOK_SECRET, (await readSecret("github-app"))?.webhookSecret].flatMap((each) => each || []);
 }
 
-/** Verifies and stores a webhook, and returns its delivery's id. Deciding what it means comes after the reply. */
-export async function receiveGithubWebhook(request: Request): Promise<string> {
+async function readSigned(request: Request): Promise<string> {
   const secrets = await webhookSecrets();
   if (secrets.length === 0)
     throw new Refusal("unauthenticated", "GITHUB_WEBHOOK_SECRET is not set, so no webhook can be verified.");
@@ -31,15 +32,21 @@ export async function receiveGithubWebhook(request: Request): Promise<string> {
   const signedWith = (secret: string) => new Webhooks({ secret }).verify(text, signature ?? "").catch(() => false);
   const isSigned = (await Promise.all(secrets.map(signedWith))).includes(true);
   if (!isSigned) throw new Refusal("unauthenticated", "The signature does not match GITHUB_WEBHOOK_SECRET.");
+  return text;
+}
 
+/** Verifies and stores a webhook, and returns its delivery's id. Deciding what it means comes after the reply. */
+export async function receiveGithubWebhook(request: Request): Promise<string> {
+  const source = (await isForwarded(request, env().GITHUB_CONNECTOR)) ? "connect" : "github";
+  const text = source === "connect" ? String(await readBody(request, LIMITS.webhookBytes)) : await readSigned(request);
   // A repository's webhook is form-encoded unless whoever added it chose JSON.
   const payload = parseJsonObject(
     text.startsWith("payload=") ? (new URLSearchParams(text).get("payload") ?? "") : text,
   );
   const { action, repository } = envelope.parse(payload);
-  const event = request.headers.get("x-github-event")?.slice(0, 100);
+  const event = request.headers.get("x-github-event")?.slice(0, 100) || (source === "connect" && eventOf(payload));
   if (!event) throw new Refusal("invalid", "The X-GitHub-Event header is missing.");
   const id = request.headers.get("x-github-delivery")?.slice(0, 200) || `body-${fingerprint(event, text)}`;
-  await storeDelivery({ id, source: "github", event, action, repo: repository?.full_name.toLowerCase(), payload });
+  await storeDelivery({ id, source, event, action, repo: repository?.full_name.toLowerCase(), payload });
   return id;
 }

@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
+import { UNATTENDED } from "../unattended";
 import type { HostAccess } from "./jail";
 
 const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/local/go/bin"];
@@ -42,17 +43,7 @@ export async function findHostAccess({ tools, hidden }: { tools: string[]; hidde
     env: {
       ...Object.fromEntries([...certificates, ...mirrors.map(({ name, address }) => [name, address])]),
       PATH,
-      LANG: "C.UTF-8",
-      TERM: "dumb",
-      NO_COLOR: "1",
-      PAGER: "cat",
-      GIT_EDITOR: "true",
-      GIT_TERMINAL_PROMPT: "0",
-      DO_NOT_TRACK: "1",
-      PYTHONDONTWRITEBYTECODE: "1",
-      npm_config_update_notifier: "false",
-      npm_config_audit: "false",
-      npm_config_fund: "false",
+      ...UNATTENDED,
     },
   };
 }

@@ -1,0 +1,125 @@
+import { execFileSync } from "node:child_process";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { cleanEnv, freePort, runToEnd, spawnApp, until } from "./support/app";
+
+// Each install has a build of its own, which is slow, so one is tried at a time: INSTALL_FROM=git tries the last commit.
+const INSTALL_MS = 15 * 60_000;
+const TOKEN = "api-token-for-tests";
+
+const folder = realpathSync(mkdtempSync(path.join(tmpdir(), "foreman-package-")));
+const [project, empty] = ["project", "empty"].map((name) => path.join(folder, name));
+const installed = path.join(project, "node_modules", "foreman");
+const FOREMAN = path.join(project, "node_modules", ".bin", "foreman");
+const own = { XDG_CACHE_HOME: path.join(folder, "cache"), FACTORY_ENV_FILE: "" };
+const foreman = (args, env) => runToEnd([FOREMAN, ...args], { cwd: empty, env: cleanEnv({ ...own, ...env }) });
+
+const contents = (root) =>
+  readdirSync(root, { recursive: true }).map((file) => `${file} ${statSync(path.join(root, file)).mtimeMs}`);
+
+async function npm(args, cwd) {
+  const { code, stdout, stderr } = await runToEnd(["npm", ...args, "--loglevel=error"], { cwd, env: cleanEnv() });
+  expect(code, stderr).toBe(0);
+  return stdout.trim();
+}
+
+/** Every process under `pid`, those that have left its group included. */
+function descendantsOf(pid) {
+  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" }).trim().split("\n");
+  const pairs = table.map((line) => line.trim().split(/\s+/).map(Number));
+  const under = (parent) => pairs.flatMap(([child, of]) => (of === parent ? [child, ...under(child)] : []));
+  return under(pid);
+}
+const stillRunning = async (pids) =>
+  (await runToEnd(["ps", "-o", "stat=", "-p", pids.join(",")])).stdout
+    .split("\n")
+    .filter((state) => /^[^Z]/.test(state));
+
+let app, asInstalled, port;
+beforeAll(async () => {
+  for (const made of [project, empty]) mkdirSync(made);
+  const source =
+    process.env.INSTALL_FROM === "git"
+      ? `git+file://${process.cwd()}#${execFileSync("git", ["rev-parse", "HEAD"], { encoding: "utf8" }).trim()}`
+      : path.join(folder, await npm(["pack", "--pack-destination", folder]));
+  await npm(["install", "--prefix", project, "--prefer-offline", "--no-audit", "--no-fund", source], project);
+  asInstalled = contents(installed);
+
+  port = await freePort();
+  writeFileSync(path.join(empty, ".env"), `\uFEFFPORT=${port}\r\nFACTORY_API_TOKEN=${TOKEN}\r\n`);
+  // In a group of its own, as a terminal would start it.
+  app = spawnApp(own, [FOREMAN, "start"], { cwd: empty, detached: true });
+  await app.ready(INSTALL_MS);
+}, 2 * INSTALL_MS);
+afterAll(async () => {
+  await app?.end();
+  rmSync(folder, { recursive: true, force: true });
+});
+
+test("in an empty folder, `foreman start` prints a link that signs in, and the practice issue reaches a draft", async () => {
+  const link = /Sign in: (\S+)/.exec(app.output)[1];
+  const cookie = (await fetch(link, { redirect: "manual" })).headers.getSetCookie()[0].split(";")[0];
+  const get = (route) => fetch(`http://127.0.0.1:${port}${route}`, { headers: { cookie }, redirect: "manual" });
+  expect((await get("/")).status).toBe(200);
+  const run = await until(async () => (await (await get("/api/v1/runs")).json()).items.find(({ endedAt }) => endedAt));
+  expect(run).toMatchObject({ status: "delivered", proof: { verdict: "proven" } });
+  expect(await (await fetch(run.pullRequestUrl)).text()).toMatch(/draft/i);
+  expect(readdirSync(empty).sort()).toEqual([".env", ".foreman-data"]);
+});
+
+test("`foreman doctor` finds the machine and the running install well, and a client's exit code tells the truth", async () => {
+  expect(await foreman(["doctor"])).toMatchObject({ code: 0, stdout: expect.stringContaining("No check failed.") });
+  expect(JSON.parse((await foreman(["doctor", "--live", "--json"])).stdout).ok).toBe(true);
+  expect((await foreman(["doctor", "--live"], { FACTORY_API_TOKEN: "wrong" })).code).toBe(1);
+  expect((await foreman(["docter"])).code).toBe(2);
+});
+
+test.each([
+  [{ FACTORY_RUN_BUDGET_USD: "ten" }, "FACTORY_RUN_BUDGET_USD must be a number."],
+  [{ FACTORY_REPO: "acme/widgets" }, "GITHUB_TOKEN is required with FACTORY_REPO. Set it"],
+  [{ PORT: "1" }, "Another Foreman is using the data folder"],
+])("a start with %o stops and says: %s", async (env, message) => {
+  expect(await foreman(["start"], env)).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+});
+
+test("Ctrl-C leaves no process, and nothing was written inside the package", async () => {
+  const started = descendantsOf(app.pid);
+  expect(started.length).toBeGreaterThan(1);
+  process.kill(-app.pid, "SIGINT");
+  expect(await app.exited).toBe(0);
+  await until(async () => (await stillRunning(started)).length === 0, 5000);
+  expect(contents(installed)).toEqual(asInstalled);
+  expect(existsSync(path.join(installed, "e2e"))).toBe(false);
+});
+
+test("a backup that was cut short restores nothing, and the whole one then does", async () => {
+  expect((await foreman(["backup", "whole.gz"])).code).toBe(0);
+  execFileSync("sh", ["-c", "head -c 3000 whole.gz > cut.gz"], { cwd: empty });
+  const env = { FACTORY_DATA_DIR: "restored" };
+  expect(await foreman(["restore", "cut.gz"], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("nothing was restored"),
+  });
+  expect((await foreman(["restore", "whole.gz"], env)).code).toBe(0);
+  execFileSync("cmp", [".foreman-data/secret", "restored/secret"], { cwd: empty });
+});
+
+test("in a checkout, `npm start` prints a sign-in link, and stopping npm leaves no process", async () => {
+  const env = { PORT: String(await freePort()), FACTORY_DATA_DIR: path.join(empty, "restored") };
+  const started = await spawnApp(env, ["npm", "start"], { stdio: ["ignore", "pipe", "pipe"] }).ready();
+  const pids = descendantsOf(started.pid);
+  await started.end("SIGTERM");
+  expect(started.output).toContain(`Sign in: http://127.0.0.1:${env.PORT}/`);
+  await until(async () => (await stillRunning(pids)).length === 0, 15_000);
+});

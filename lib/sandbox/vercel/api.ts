@@ -1,0 +1,31 @@
+import { createRequire } from "node:module";
+import { fingerprint } from "@/lib/ids";
+import { env } from "@/lib/settings/environment";
+
+const REQUEST_MS = 2 * 60_000;
+
+const require = createRequire(import.meta.url);
+
+/** The engine's compiler follows an `import`, takes the SDK's methods for workflow steps, and fails to build them. */
+export const sdk = (): typeof import("@vercel/sandbox") => require("@vercel/sandbox");
+
+export const inTime = () => ({ signal: AbortSignal.timeout(REQUEST_MS) });
+
+/** For each static call. On Vercel there are no credentials to give: the SDK finds the function's own. */
+export function access() {
+  const { VERCEL, VERCEL_TOKEN: token, VERCEL_TEAM_ID: teamId, VERCEL_PROJECT_ID: projectId } = env();
+  return { ...(!VERCEL && { token, teamId, projectId }), ...inTime() };
+}
+
+/** Tells this install's sandboxes from others in the project, which it must never take for strays. */
+export function installId(): string {
+  const { DATABASE_URL, FACTORY_SECRET } = env();
+  const database = URL.parse(DATABASE_URL ?? "");
+  return fingerprint(database ? database.host + database.pathname : FACTORY_SECRET);
+}
+
+export const statusOf = (error: unknown) => (error as { response?: Response } | undefined)?.response?.status;
+
+/** Turns "missing" and "stopped" into null. */
+export const unlessGone = <Result>(request: Promise<Result>) =>
+  request.catch((error) => (statusOf(error) === 404 || statusOf(error) === 410 ? null : Promise.reject(error)));

@@ -1,0 +1,52 @@
+import path from "node:path";
+import type { Session } from "@vercel/sandbox";
+import { newId } from "@/lib/ids";
+import { LIMITS } from "@/lib/limits";
+import { exec } from "../exec";
+import type { Sandbox } from "../types";
+import { inTime, unlessGone } from "./api";
+import { startCommand, toCommand } from "./command";
+
+// An upload would replace the file, and with it its mode.
+const WRITE = 'mkdir -p -- "$(dirname -- "$1")" && cat "$2" > "$1"; code=$?; rm "$2"; exit $code';
+
+/** It holds one session. The SDK's own `Sandbox` would answer a stop by quietly starting another machine. */
+export function vercelSandbox(name: string, session: Session, snapshot: Sandbox["snapshot"]): Sandbox {
+  const cwd = path.posix.join(session.cwd, "repo");
+  const sandbox: Sandbox = {
+    name,
+    cwd,
+    scratch: path.posix.join(session.cwd, "scratch"),
+    snapshot,
+    start: (spec) => startCommand(session, spec),
+    async command(id) {
+      const detached = await unlessGone(session.getCommand(id, inTime()));
+      return detached && toCommand(detached);
+    },
+    readFile: (file, { maxBytes }) => download(session, path.posix.resolve(cwd, file), maxBytes),
+    async writeFile(file, content) {
+      const upload = path.posix.join(session.cwd, newId("upload"));
+      await session.writeFiles([{ path: upload, content: Buffer.from(content) }], inTime());
+      const args = ["-c", WRITE, "write", file, upload];
+      const { exitCode, output } = await exec(sandbox, { cmd: "bash", args, timeoutMs: LIMITS.commandMs });
+      if (exitCode !== 0) throw new Error(`${file} cannot be written: ${output.trim()}`);
+    },
+  };
+  return sandbox;
+}
+
+export async function download(session: Session, file: string, maxBytes: number): Promise<Buffer | null> {
+  const stream = await session.readFile({ path: file }, inTime()).catch((error) => {
+    error.message = `${file} cannot be read: ${error.json?.error?.message ?? error.message}`;
+    throw error;
+  });
+  if (!stream) return null;
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) throw new Error(`${file} is larger than ${maxBytes.toLocaleString("en")} bytes.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,73 @@
+import type { Sandbox as Machine } from "@vercel/sandbox";
+import { explain } from "@/lib/errors";
+import { newId } from "@/lib/ids";
+import { shell } from "../exec";
+import { DEFAULT_ALLOWED_HOSTS } from "../hosts";
+import type { SandboxProvider } from "../types";
+import { access, installId, inTime, sdk, unlessGone } from "./api";
+import { vercelSandbox } from "./box";
+import { hasSnapshot, pruneSnapshots, saveSnapshot, sourceFor } from "./snapshots";
+
+/** One that would stop during the next step counts as gone, so that a station moves to a new one in good order. */
+const LAST_STEP_MS = 6 * 60_000;
+
+const HOW_TO_FIX =
+  "On Vercel, turn on OIDC federation in the project's security settings. Elsewhere, check VERCEL_TOKEN, VERCEL_TEAM_ID and VERCEL_PROJECT_ID.";
+
+/** Each sandbox is a virtual machine at Vercel, which gets no variable of ours and reaches only the allowed hosts. */
+export function createVercelSandboxes({ lifeMs }: { lifeMs: number }): SandboxProvider {
+  let allowed = DEFAULT_ALLOWED_HOSTS;
+  const find = async (name: string) => unlessGone(sdk().Sandbox.get({ name, resume: false, ...access() }));
+  const attach = (machine: Machine) =>
+    vercelSandbox(machine.name, machine.currentSession(), async (key) => {
+      await saveSnapshot(machine.currentSession(), key);
+      await provider.delete(machine.name);
+    });
+
+  const provider: SandboxProvider = {
+    async create(name, { snapshot } = {}) {
+      await provider.delete(name);
+      const { Sandbox } = sdk();
+      const options = {
+        name,
+        timeout: lifeMs,
+        // Otherwise each would leave a snapshot of its disk behind.
+        persistent: false,
+        networkPolicy: { allow: allowed },
+        tags: { foreman: installId() },
+        ...access(),
+      };
+      return attach(await Sandbox.create(snapshot ? { ...options, source: await sourceFor(snapshot) } : options));
+    },
+    async get(name) {
+      const machine = await find(name);
+      const leftMs = (machine?.expiresAt?.getTime() ?? 0) - Date.now();
+      return machine?.status === "running" && leftMs > LAST_STEP_MS ? attach(machine) : null;
+    },
+    async delete(name) {
+      const machine = await find(name);
+      if (machine) await unlessGone(machine.delete(inTime()));
+    },
+    async list() {
+      const found = await sdk().Sandbox.list({ tags: { foreman: installId() }, ...access() });
+      return (await found.toArray()).map(({ name }) => name);
+    },
+    hasSnapshot,
+    pruneSnapshots,
+    async allowHosts(hosts) {
+      allowed = hosts;
+    },
+    async verify() {
+      const name = newId("probe");
+      try {
+        const sandbox = await provider.create(name);
+        const probing = shell(sandbox, "git --version && rg --version", { timeoutMs: 30_000 });
+        const { exitCode, output } = await probing.finally(() => provider.delete(name));
+        if (exitCode !== 0) throw new Error(output.trim());
+      } catch (error) {
+        throw new Error(`Vercel Sandbox cannot start: ${explain(error)}\n${HOW_TO_FIX}`);
+      }
+    },
+  };
+  return provider;
+}

@@ -1,0 +1,24 @@
+import { Mutex } from "async-mutex";
+import { after } from "next/server";
+import { getWorld } from "workflow/runtime";
+import { openDatabase, outsideTransaction } from "@/db";
+import { type Chore, onWake } from "@/lib/runs/wake";
+import { env } from "@/lib/settings/environment";
+import { beginTakingWork, doChore } from "./chores";
+import { windClock } from "./clock";
+import { CHORES } from "./schedule";
+
+/** Readies a function on Vercel. It may be frozen between requests, so all that it does is part of one. */
+export async function startFunction(): Promise<void> {
+  await openDatabase({ url: env().DATABASE_URL, neon: true, migrated: true });
+  await getWorld().start?.();
+  for (const chore of CHORES) {
+    const turns = new Mutex();
+    const work = async () => {
+      await turns.runExclusive(() => doChore(chore));
+      await doChore({ name: "clock", work: windClock });
+    };
+    onWake(chore.name as Chore, () => after(() => outsideTransaction(work)));
+  }
+  beginTakingWork();
+}
