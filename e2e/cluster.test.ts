@@ -124,7 +124,7 @@ describe.skipIf(lacksPostgres)("two nodes on one Postgres", () => {
     await until(() => issue.requests("analyst").length === 1);
     nodes.push(await (await startNode("c")).ready());
     isStopped = true;
-    expect(await end(nodes[0], "SIGTERM")).toBe(0);
+    expect(await end(nodeOf((await issue.runs())[0], "checkout"), "SIGTERM")).toBe(0);
     const { id } = await issue.reaches("finished");
     expect(await sql(`select recoveries from runs where id = '${id}'`)).toEqual([{ recoveries: 0 }]);
   });

@@ -6,7 +6,7 @@ import deployment from "@/vercel.json";
 import { foreman, spawnApp, until } from "./support/app";
 import { API_TOKEN, REPO, startFactory } from "./support/factory";
 import { lacksPostgres, startPostgres } from "./support/postgres";
-import { bash, changed, classified, FIX, NEW_TEST, PUSH, turn } from "./support/stations";
+import { bash, call, changed, classified, FIX, NEW_TEST, PUSH, turn } from "./support/stations";
 import { startVercel } from "./support/vercel";
 import { CONNECTOR } from "./support/vercel/connect";
 
@@ -23,7 +23,10 @@ async function deploy(variables) {
     { ...variables, ...engine, WORKFLOW_TARGET_WORLD: "local", PATH: "", __NEXT_PROCESSED_ENV: "true" },
     [process.execPath, ...["node_modules/next/dist/bin/next", "start", "--hostname", "127.0.0.1"]],
   );
-  await until(async () => (await fetch(`${url}/api/health`).catch(() => null))?.ok);
+  await until(async () => (await fetch(`${url}/api/health`).catch(() => null))?.ok, 45_000).catch(async () => {
+    await app.end("SIGKILL");
+    throw new Error(`The app did not start:\n${app.output}`);
+  });
   return app;
 }
 
@@ -48,7 +51,7 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
           // So that setup, a station's command and a check each outlast a step.
           FACTORY_STEP_SECONDS: "3",
           FACTORY_SETUP_COMMAND: "[ -e ~/set-up ] || sleep 6; touch ~/set-up",
-          FACTORY_CHECK_COMMAND: "[ ! -e test/empty.test.js ] || grep -q ', 0' sum.js || sleep 6; node --test",
+          FACTORY_CHECK_COMMAND: "git diff --quiet HEAD || sleep 6; node --test",
         };
       },
     });
@@ -88,7 +91,7 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
     const [edited, , waited] = issue.requests("implementer")[1].results;
     expect([edited, waited]).toEqual([expect.stringMatching(/^Edited/), "ran"]);
     const starts = (text) => commands().filter(({ shown }) => shown.args.join(" ").includes(text)).length;
-    expect([starts("~/runs"), starts("FOREMAN_CHECK=")]).toEqual([1, 3]);
+    expect([starts("~/runs"), starts('-c "$FOREMAN_CHECK"')]).toEqual([1, 3]);
 
     const { created, policies, boxes, snapshots } = vercel.sandbox;
     const isCourier = ({ name }) => name.startsWith("foreman-courier-");
@@ -160,6 +163,7 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
   });
 
   test("`foreman doctor --live` tries each backend, and tells a repository that is not found from one that is closed to it", async () => {
+    factory.script("This is a connection test", { other: [turn(call("ready"))] });
     const doctor = async () => {
       const { code, stdout } = await foreman(["doctor", "--live", "--json"], {
         FACTORY_URL: factory.url,
@@ -170,6 +174,7 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
     const well = await doctor();
     for (const id of ["database", "engine", "sandbox", "storage", "firewall", "clock", `courier:${REPO}`])
       expect(well[id]).toMatchObject({ status: "ok" });
+    expect(Object.values(well).filter(({ status }) => status === "fail")).toEqual([]);
     expect(well.code).toBe(0);
 
     let status;

@@ -1,10 +1,10 @@
-import type { NetworkPolicy, Session } from "@vercel/sandbox";
 import { exclusively } from "@/db";
 import { fingerprint, newId } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { backoffMs, retrying } from "@/lib/retry";
 import { access, installId, inTime, sdk, statusOf } from "@/lib/sandbox/vercel/api";
 import { download } from "@/lib/sandbox/vercel/box";
+import type { NetworkPolicy, Session } from "@/lib/sandbox/vercel/sdk";
 import { SNAPSHOT_MS } from "@/lib/sandbox/vercel/snapshots";
 import { singleton } from "@/lib/singleton";
 import { type Courier, type GitCall, type Pass, variablesOf } from "./call";

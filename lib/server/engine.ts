@@ -6,11 +6,11 @@ import { exclusively } from "@/db";
 import { postgresPool } from "@/db/drivers";
 import { env } from "@/lib/settings/environment";
 
-/** A run holds a worker for as long as it works, so the queue's own limits must be the ones that bind. */
-const WORKERS = 100;
+/** A run holds a worker for as long as it works, in either of the queue's two lanes. Idle workers poll the database. */
+const workers = () => Math.max(20, 2 * env().FACTORY_RUNS_AT_ONCE + 4);
 
-/** Chooses the Workflow SDK's world, which calls the app at `url`. Returns what stops it taking work. */
-export async function prepareEngine(url: string): Promise<() => Promise<void>> {
+/** Chooses the Workflow SDK's world, which calls the app at `url`. */
+export async function prepareEngine(url: string): Promise<void> {
   const { DATABASE_URL, FACTORY_DATA_DIR } = env();
   process.env.WORKFLOW_LOCAL_BASE_URL = url;
   if (DATABASE_URL) return postgresWorld(DATABASE_URL);
@@ -18,11 +18,13 @@ export async function prepareEngine(url: string): Promise<() => Promise<void>> {
   const folder = path.join(FACTORY_DATA_DIR, "engine");
   await rm(folder, { recursive: true, force: true });
   Object.assign(process.env, { WORKFLOW_TARGET_WORLD: "local", WORKFLOW_LOCAL_DATA_DIR: folder });
-  return async () => {};
 }
 
-/** A dead node's jobs stay locked for hours. Nothing waits for them: its runs get new workflows as their leases lapse. */
-async function postgresWorld(connectionString: string): Promise<() => Promise<void>> {
+/**
+ * A dead node's jobs stay locked for hours. Nothing waits for them: its runs get new workflows as their leases lapse.
+ * The workers hear a signal themselves, and take no job after it.
+ */
+async function postgresWorld(connectionString: string): Promise<void> {
   const setUp = ["node_modules/@workflow/world-postgres/bin/setup.js"];
   const options = { env: { ...process.env, WORKFLOW_POSTGRES_URL: connectionString } };
   await exclusively("migrations", () => promisify(execFile)(process.execPath, setUp, options));
@@ -30,8 +32,8 @@ async function postgresWorld(connectionString: string): Promise<() => Promise<vo
     import("@workflow/world-postgres"),
     import("workflow/runtime"),
   ]);
-  process.env.WORKFLOW_TARGET_WORLD = "@workflow/world-postgres";
-  const world = createWorld({ pool: await postgresPool(connectionString), queueConcurrency: WORKERS });
+  // The second silences the workers, whose log is neither JSON nor masked, and prints whole connections.
+  Object.assign(process.env, { WORKFLOW_TARGET_WORLD: "@workflow/world-postgres", WORKFLOW_JSON_MODE: "1" });
+  const world = createWorld({ pool: await postgresPool(connectionString), queueConcurrency: workers() });
   setWorld(world);
-  return async () => world.close?.();
 }

@@ -31,11 +31,8 @@ async function serve(): Promise<void> {
   await sandboxes().verify();
 
   const app = Promise.withResolvers<RequestListener>();
-  const stopEngine = await prepareEngine((await listenForEngine(app.promise)).url);
-  shutDownOnSignal(() => {
-    server.close();
-    return stopEngine();
-  });
+  await prepareEngine((await listenForEngine(app.promise)).url);
+  shutDownOnSignal(() => server.close());
 
   // Next would load `.env` again, by rules of its own.
   process.env.__NEXT_PROCESSED_ENV = "true";
@@ -56,13 +53,14 @@ async function takeUpWork(): Promise<void> {
   await makeSweepsDue();
 }
 
-function shutDownOnSignal(stopTakingWork: () => Promise<void>): void {
+function shutDownOnSignal(stopListening: () => void): void {
   let isStopping = false;
   const shutDown = async () => {
     if (isStopping) return;
     isStopping = true;
+    stopListening();
     stopChores();
-    const settling = Promise.all([stopTakingWork(), suspendRuns()]).then(closeDatabase);
+    const settling = suspendRuns().then(closeDatabase);
     await withDeadline(settling, { ms: SHUTDOWN_MS, what: "Shutting down" }).catch((error) =>
       console.error(explain(error)),
     );

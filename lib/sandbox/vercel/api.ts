@@ -1,13 +1,14 @@
 import { createRequire } from "node:module";
 import { fingerprint } from "@/lib/ids";
 import { env } from "@/lib/settings/environment";
+import type { Sdk } from "./sdk";
 
 const REQUEST_MS = 2 * 60_000;
 
-const require = createRequire(import.meta.url);
+const load = createRequire(import.meta.url);
 
-/** The engine's compiler follows an `import`, takes the SDK's methods for workflow steps, and fails to build them. */
-export const sdk = (): typeof import("@vercel/sandbox") => require("@vercel/sandbox");
+/** Not imported, for the reason that `sdk.d.ts` gives. */
+export const sdk = (): Sdk => load("@vercel/sandbox");
 
 export const inTime = () => ({ signal: AbortSignal.timeout(REQUEST_MS) });
 

@@ -1,11 +1,11 @@
 import path from "node:path";
-import type { Session } from "@vercel/sandbox";
 import { newId } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { exec } from "../exec";
 import type { Sandbox } from "../types";
 import { inTime, unlessGone } from "./api";
 import { startCommand, toCommand } from "./command";
+import type { Session } from "./sdk";
 
 // An upload would replace the file, and with it its mode.
 const WRITE = 'mkdir -p -- "$(dirname -- "$1")" && cat "$2" > "$1"; code=$?; rm "$2"; exit $code';

@@ -1,8 +1,8 @@
-import type { Command as Detached, Session } from "@vercel/sandbox";
 import { newId } from "@/lib/ids";
 import type { Command, CommandResult, CommandSpec } from "../types";
 import { UNATTENDED } from "../unattended";
 import { inTime, unlessGone } from "./api";
+import type { Command as Detached, Session } from "./sdk";
 
 const POLL_MS = 5000;
 const KILLED = 137;

@@ -1,4 +1,3 @@
-import type { Sandbox as Machine } from "@vercel/sandbox";
 import { explain } from "@/lib/errors";
 import { newId } from "@/lib/ids";
 import { shell } from "../exec";
@@ -6,6 +5,7 @@ import { DEFAULT_ALLOWED_HOSTS } from "../hosts";
 import type { SandboxProvider } from "../types";
 import { access, installId, inTime, sdk, unlessGone } from "./api";
 import { vercelSandbox } from "./box";
+import type { Sandbox as Machine } from "./sdk";
 import { hasSnapshot, pruneSnapshots, saveSnapshot, sourceFor } from "./snapshots";
 
 /** One that would stop during the next step counts as gone, so that a station moves to a new one in good order. */

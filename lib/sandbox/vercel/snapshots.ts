@@ -1,8 +1,8 @@
-import type { Session } from "@vercel/sandbox";
 import { desc, eq } from "drizzle-orm";
 import { db, now } from "@/db";
 import { snapshots } from "@/db/schema";
 import { access, inTime, sdk, unlessGone } from "./api";
+import type { Session } from "./sdk";
 
 /** Bounds what one costs that a crash left unrecorded. */
 export const SNAPSHOT_MS = 14 * 24 * 60 * 60_000;
