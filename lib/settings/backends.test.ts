@@ -30,7 +30,7 @@ test("what the Deploy button provides is enough to start, with a model for each 
     { integrationSlug: "neon" },
     { type: "blob", access: "private" },
   ]);
-  expect(connectors.slice(0, 1).filter(({ triggerPath }) => !existsSync(`app${triggerPath}/route.ts`))).toEqual([]);
+  expect(connectors.filter(({ triggerPath }) => !existsSync(`app${triggerPath}/route.ts`))).toEqual([]);
 });
 
 test.each(["DATABASE_URL", "DATABASE_URL_UNPOOLED", "CRON_SECRET", "FACTORY_ADMIN_PASSWORD", "GITHUB_CONNECTOR"])(
