@@ -90,6 +90,20 @@ CREATE TABLE "calls" (
 	CONSTRAINT "calls_key_unique" UNIQUE("key")
 );
 --> statement-breakpoint
+CREATE TABLE "connection_listings" (
+	"name" text PRIMARY KEY NOT NULL,
+	"tools" json DEFAULT '[]'::json NOT NULL,
+	"error" text,
+	"checked_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "connections" (
+	"name" text PRIMARY KEY NOT NULL,
+	"config" jsonb NOT NULL,
+	"saved_by" text NOT NULL,
+	"saved_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "blobs" (
 	"key" text PRIMARY KEY NOT NULL,
 	"content" "bytea" NOT NULL
@@ -149,6 +163,33 @@ CREATE TABLE "triggers" (
 	"key" text NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "triggers_repo_key_pk" PRIMARY KEY("repo","key")
+);
+--> statement-breakpoint
+CREATE TABLE "identities" (
+	"alias" text PRIMARY KEY NOT NULL,
+	"person" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "link_codes" (
+	"person" text PRIMARY KEY NOT NULL,
+	"code" text NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "link_codes_code_unique" UNIQUE("code")
+);
+--> statement-breakpoint
+CREATE TABLE "suggestions" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"repo" text NOT NULL,
+	"run_id" text NOT NULL,
+	"source" text NOT NULL,
+	"text" text NOT NULL,
+	"status" text DEFAULT 'open' NOT NULL,
+	"held_by" text,
+	"decided_by" text,
+	"decided_at" timestamp with time zone,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "pull_requests" (
@@ -296,47 +337,6 @@ CREATE TABLE "transcript_entries" (
 	CONSTRAINT "transcript_entries_transcript_id_seq_pk" PRIMARY KEY("transcript_id","seq")
 );
 --> statement-breakpoint
-CREATE TABLE "connection_listings" (
-	"name" text PRIMARY KEY NOT NULL,
-	"tools" json DEFAULT '[]'::json NOT NULL,
-	"error" text,
-	"checked_at" timestamp with time zone DEFAULT now() NOT NULL
-);
---> statement-breakpoint
-CREATE TABLE "connections" (
-	"name" text PRIMARY KEY NOT NULL,
-	"config" jsonb NOT NULL,
-	"saved_by" text NOT NULL,
-	"saved_at" timestamp with time zone DEFAULT now() NOT NULL
-);
---> statement-breakpoint
-CREATE TABLE "identities" (
-	"alias" text PRIMARY KEY NOT NULL,
-	"person" text NOT NULL,
-	"created_at" timestamp with time zone DEFAULT now() NOT NULL
-);
---> statement-breakpoint
-CREATE TABLE "link_codes" (
-	"person" text PRIMARY KEY NOT NULL,
-	"code" text NOT NULL,
-	"expires_at" timestamp with time zone NOT NULL,
-	CONSTRAINT "link_codes_code_unique" UNIQUE("code")
-);
---> statement-breakpoint
-CREATE TABLE "suggestions" (
-	"id" text PRIMARY KEY NOT NULL,
-	"position" bigserial NOT NULL,
-	"repo" text NOT NULL,
-	"run_id" text NOT NULL,
-	"source" text NOT NULL,
-	"text" text NOT NULL,
-	"status" text DEFAULT 'open' NOT NULL,
-	"held_by" text,
-	"decided_by" text,
-	"decided_at" timestamp with time zone,
-	"created_at" timestamp with time zone DEFAULT now() NOT NULL
-);
---> statement-breakpoint
 CREATE TABLE "sessions" (
 	"id" text PRIMARY KEY NOT NULL,
 	"position" bigserial NOT NULL,
@@ -370,6 +370,7 @@ CREATE INDEX "calls_status_index" ON "calls" USING btree ("status");--> statemen
 CREATE INDEX "calls_decided_at_index" ON "calls" USING btree ("decided_at") WHERE "calls"."decided_at" is not null;--> statement-breakpoint
 CREATE INDEX "deliveries_position_index" ON "deliveries" USING btree ("position");--> statement-breakpoint
 CREATE INDEX "deliveries_outcome_due_at_index" ON "deliveries" USING btree ("outcome","due_at");--> statement-breakpoint
+CREATE INDEX "suggestions_status_index" ON "suggestions" USING btree ("status");--> statement-breakpoint
 CREATE INDEX "pull_requests_state_index" ON "pull_requests" USING btree ("state");--> statement-breakpoint
 CREATE INDEX "pull_requests_run_id_index" ON "pull_requests" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "artifacts_run_id_index" ON "artifacts" USING btree ("run_id");--> statement-breakpoint
@@ -388,6 +389,5 @@ CREATE INDEX "spend_run_id_index" ON "spend" USING btree ("run_id");--> statemen
 CREATE UNIQUE INDEX "stages_one_current" ON "stages" USING btree ("run_id","name","round") WHERE "stages"."status" in ('running', 'done');--> statement-breakpoint
 CREATE INDEX "stages_run_id_index" ON "stages" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "transcript_entries_run_id_index" ON "transcript_entries" USING btree ("run_id");--> statement-breakpoint
-CREATE INDEX "suggestions_status_index" ON "suggestions" USING btree ("status");--> statement-breakpoint
 CREATE UNIQUE INDEX "sessions_thread_key_repo_index" ON "sessions" USING btree ("thread_key","repo");--> statement-breakpoint
 CREATE INDEX "sessions_owner_position_index" ON "sessions" USING btree ("owner","position");
