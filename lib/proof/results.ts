@@ -130,6 +130,7 @@ interface JUnitNode {
   testsuite?: JUnitNode[];
   testcase?: JUnitNode[];
   failure?: unknown[];
+  skipped?: unknown;
   error?: unknown[];
 }
 
@@ -141,8 +142,9 @@ function junit(xml: string): Failure[] {
   });
   const walk = (node: JUnitNode): Failure[] => [
     ...[...(node.testsuites ?? []), ...(node.testsuite ?? [])].flatMap(walk),
-    ...(node.testcase ?? []).flatMap(({ name = "", classname, failure, error }) => {
-      if (!failure && !error) return [];
+    ...(node.testcase ?? []).flatMap(({ name = "", classname, failure, error, skipped }) => {
+      // A test that is marked as still to do is reported as both skipped and failed.
+      if (skipped || (!failure && !error)) return [];
       const detail = JSON.stringify(failure ?? error);
       const neverRan = FILE_NAME.test(name) || /collection failure|failed on setup|NoClassDefFoundError/.test(detail);
       return [{ name: classname && classname !== "test" ? `${classname}: ${name}` : name, detail, neverRan }];
