@@ -54,7 +54,7 @@ export function Card({ id, hasKeys = false, isInline, onAnswered }: Props) {
               </div>
               <Facts
                 facts={[
-                  ["Asked for", card.askedBy && `${personName(card.askedBy)}, in ${card.repo}`],
+                  ["Asked by", card.askedBy && `${personName(card.askedBy)}, in ${card.repo}`],
                   ["From", origin],
                   ["Why it waits", card.isOpen && card.why],
                   ["Expires", card.expiresAt && `In ${duration(Date.parse(card.expiresAt) - Date.now())}`],

@@ -58,7 +58,8 @@ function Cards({ status, repo }: { status: string; repo: string }) {
   async function moveOn() {
     const next = cards[at + 1] ?? cards[at - 1];
     await list.mutate();
-    set({ card: next?.id ?? "" });
+    const hasMovedAlready = new URLSearchParams(location.search).get("card") !== values.card;
+    if (!hasMovedAlready) set({ card: next?.id ?? "" });
   }
 
   const empty =

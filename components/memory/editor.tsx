@@ -65,15 +65,23 @@ export function Editor({ name, scope, saved, limit, placeholder, save, reload }:
   const submit = () => canSave && store({ version: base.version, text });
   return (
     <div className="flex flex-1 flex-col gap-3">
-      <div className="flex flex-wrap items-center gap-2">
+      <div className="flex flex-wrap items-center justify-between gap-2">
         <Segments label="View" options={VIEWS} value={view} onChange={setView} />
-        <p className={clsx("ml-auto text-xs tabular-nums", count > limit ? "font-medium text-red" : "text-muted")}>
+        <p
+          className={clsx(
+            "ml-auto text-xs tabular-nums max-sm:order-last max-sm:w-full",
+            count > limit ? "font-medium text-red" : "text-muted",
+          )}
+        >
           {count.toLocaleString("en")} of {limit.toLocaleString("en")} characters
         </p>
-        {draft && <Button onClick={() => setDraft(null)}>Discard</Button>}
-        <Button variant="primary" disabled={!canSave} onClick={submit}>
-          Save
-        </Button>
+        <div className="flex gap-2">
+          {" "}
+          {draft && <Button onClick={() => setDraft(null)}>Discard</Button>}
+          <Button variant="primary" disabled={!canSave} onClick={submit}>
+            Save
+          </Button>
+        </div>
       </div>
       {view === "write" && (
         <Textarea

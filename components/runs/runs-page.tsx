@@ -11,8 +11,8 @@ import { Button, Keys } from "@/components/ui/button";
 import { Filter, RepoFilter, SearchBox } from "@/components/ui/filters";
 import { PageHeader, Toolbar } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
-import { RUN_STATUS, sourceLabel } from "@/components/vocabulary";
-import { RUN_SOURCES, RUN_STATUSES } from "@/db/schema/vocabulary";
+import { kindLabel, RUN_STATUS, sourceLabel } from "@/components/vocabulary";
+import { RUN_SOURCES, RUN_STATUSES, type RunKind } from "@/db/schema/vocabulary";
 import { plural } from "@/lib/text/clip";
 import type { RunSummary } from "@/lib/views/runs";
 import { NewRun } from "./new-run";
@@ -23,6 +23,8 @@ const STATUS_OPTIONS = RUN_STATUSES.map((value) => {
   return { value, label, icon: <ToneIcon tone={tone} icon={icon} /> };
 });
 const SOURCE_OPTIONS = RUN_SOURCES.map((value) => ({ value, label: sourceLabel(value) }));
+const KINDS: RunKind[] = ["line", "session", "revision", "ci_fix", "conflict", "summary"];
+const KIND_OPTIONS = KINDS.map((value) => ({ value, label: kindLabel(value) }));
 
 export function RunsPage() {
   const { install, repos } = useMe();
@@ -53,6 +55,7 @@ export function RunsPage() {
         <SearchBox label="Search runs" value={values.q} onChange={(q) => set({ q })} />
         <Filter label="Status" options={STATUS_OPTIONS} value={values.status} onChange={(status) => set({ status })} />
         <Filter label="Source" options={SOURCE_OPTIONS} value={values.source} onChange={(source) => set({ source })} />
+        <Filter label="Kind" options={KIND_OPTIONS} value={values.kind} onChange={(kind) => set({ kind })} />
         <RepoFilter value={values.repo} onChange={(repo) => set({ repo })} />
         {isSet && (
           <Button variant="ghost" onClick={clear}>

@@ -61,7 +61,11 @@ export function Field({ label, hint, error, inRow, children }: FieldProps) {
         </label>
         <div id={`${id}-hint`} className="text-muted text-xs/5">
           {hint}
-          {error && <p className="text-red">{error}</p>}
+          {error && (
+            <p role="alert" className="text-red">
+              {label}: {error}
+            </p>
+          )}
         </div>
       </div>
       <div className={clsx("min-w-0", inRow && "flex sm:justify-end")}>

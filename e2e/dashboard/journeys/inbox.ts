@@ -22,7 +22,7 @@ export function inbox(team) {
     await expect(page.getByRole("link", { name: "Inbox 2" })).toBeVisible();
     await expect(card).toContainText("Which browser?");
     await page.keyboard.press("h");
-    await expect(card).toContainText(/Asked formaintainer.*settings ask for a person.*Start the sum at 0/s);
+    await expect(card).toContainText(/Asked bymaintainer.*settings ask for a person.*Start the sum at 0/s);
     await expect(page).toHaveTitle("(1) Inbox · Foreman");
     await inspect(page, "inbox");
 
