@@ -1,10 +1,10 @@
 import { test } from "vitest";
 import { until } from "../../support/app";
-import { call, classified, never, turn } from "../../support/stations";
+import { call, never, turn } from "../../support/stations";
 import { button, expect, inspect } from "../support/browser";
 
 async function say(page, text) {
-  await page.getByLabel("Message Foreman").fill(text);
+  await page.getByLabel("Message Foreman").fill(String(text));
   await button(page.locator("form", { has: page.getByLabel("Message Foreman") }), "Send").click();
 }
 
@@ -13,16 +13,15 @@ export function chat(team) {
     const { factory } = team;
     const [title, pause] = ["Document the empty case", Promise.withResolvers()];
     const filed = async () => (await factory.github("GET /issues")).filter((issue) => issue.title === title);
-    const orchestrator = [
+    const turns = [
       { text: "Looking for a **duplicate** first.", ...turn(call("github__listIssues")) },
       () => pause.promise.then(() => turn(call("github__createIssue", { title, body: "Say what `sum([])` gives." }))),
       { text: "It is waiting for you." },
-      { text: "Filed it." },
     ];
-    factory.script("File an issue about the docs", { orchestrator });
+    const request = factory.words("File an issue about the docs", turns, [{ text: "Filed it." }]);
     const first = await team.as("colleague", "/chat");
     await first.getByLabel("Ask before writing").click();
-    await say(first, "File an issue about the docs");
+    await say(first, request);
     await expect(first.getByRole("log").locator("strong")).toHaveText("duplicate");
     await first.close();
 
@@ -49,22 +48,19 @@ export function chat(team) {
 
   test("the side panel asks a question, shows the run that it started, and stops a reply", async () => {
     const { factory } = team;
-    factory.script("Tidy sum.js", {
+    factory.script("Tidy sum.js", { classifier: never });
       classifier: [classified({ type: "question", actionable: false })],
       analyst: never,
     });
-    const orchestrator = [
-      turn(call("ask_question", { question: "Which file?", options: ["sum.js", "All of them"] })),
-      turn(call("start_line", { title: "Tidy sum.js", task: "Rename its variables." })),
-      { text: "The line has it." },
-      never,
-    ];
-    const requests = factory.script("Do some tidying", { orchestrator });
+    const start = turn(call("start_line", { title: "Tidy sum.js", task: "Rename its variables." }));
+    const choice = factory.words("sum.js", [start, { text: "The line has it." }]);
+    const ask = turn(call("ask_question", { question: "Which file?", options: [choice.text, "All of them"] }));
+    const endless = factory.words("And the tests?", [never]);
     const page = await team.as("colleague", "/deliveries");
     await page.getByRole("list", { name: "Deliveries" }).waitFor();
     await page.keyboard.press(".");
-    await say(page, "Do some tidying");
-    await button(page, "sum.js").click();
+    await say(page, factory.words("Do some tidying", [ask]));
+    await button(page, choice.text).click();
     await expect(page.getByText("The line has it.")).toBeVisible();
     await inspect(page, "chat-panel");
     await page
@@ -73,8 +69,8 @@ export function chat(team) {
       .click();
     await expect(page.getByRole("heading", { name: "Tidy sum.js" })).toBeVisible();
 
-    await say(page, "And the tests?");
-    await until(() => requests.filter(({ agent }) => agent === "orchestrator").length === orchestrator.length);
+    await say(page, endless);
+    await until(() => endless.requests.length > 0);
     await button(page, "Stop the reply").click();
     await expect(page.getByRole("log")).toContainText("Stopped by colleague");
   });

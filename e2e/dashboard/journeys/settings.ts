@@ -1,5 +1,6 @@
 import { onTestFinished, test } from "vitest";
 import { listen } from "@/lib/practice/loopback";
+import { chatWith } from "../../support/conversations";
 import { REPO } from "../../support/factory";
 import { call, classified, turn } from "../../support/stations";
 import { button, expect, inspect, openTab, region } from "../support/browser";
@@ -82,14 +83,10 @@ export function settings(team) {
     await expect.poll(async () => (await asking.runs())[0]?.reason).toContain("paused");
     await button(page, "Resume everything").click();
     await factory.label({ script: { classifier: () => turn(call("submit", {})) } });
-    const orchestrator = [
-      turn(call("clear_user_preferences"), call("ask_question", { question: "A private matter?" })),
-    ];
-    factory.script("Between us", { orchestrator });
-    await factory.api("/chat", {
-      repo: REPO,
-      message: { role: "user", parts: [{ type: "text", text: "Between us" }] },
-    });
+    await chatWith(factory, { repo: REPO }).use(
+      call("clear_user_preferences"),
+      call("ask_question", { question: "A private matter?" }),
+    );
     await (await factory.label({ repo: VAULT })).draft();
     const headings = () =>
       heard
