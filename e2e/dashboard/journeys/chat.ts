@@ -49,9 +49,6 @@ export function chat(team) {
   test("the side panel asks a question, shows the run that it started, and stops a reply", async () => {
     const { factory } = team;
     factory.script("Tidy sum.js", { classifier: never });
-      classifier: [classified({ type: "question", actionable: false })],
-      analyst: never,
-    });
     const start = turn(call("start_line", { title: "Tidy sum.js", task: "Rename its variables." }));
     const choice = factory.words("sum.js", [start, { text: "The line has it." }]);
     const ask = turn(call("ask_question", { question: "Which file?", options: [choice.text, "All of them"] }));
