@@ -10,7 +10,7 @@ RUN apt-get update \
 USER node
 WORKDIR /app
 COPY --chown=node:node . .
-RUN npm run build && npm prune --omit=dev && rm -rf .next/cache ~/.npm
+RUN npm run build && npm prune --omit=dev --no-save && rm -rf .next/cache ~/.npm
 
 ENV FACTORY_HOST=0.0.0.0 FACTORY_DATA_DIR=/data
 VOLUME /data

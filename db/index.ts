@@ -3,7 +3,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { type Database, type Driver, neon, pglite, postgres } from "./drivers";
 
 interface Connection extends Driver {
-  transactions: AsyncLocalStorage<Database>;
+  transactions: AsyncLocalStorage<{ database: Database; ended: Promise<unknown> }>;
 }
 
 // Next bundles routes and steps apart, and PGlite must have one instance in the process.
@@ -30,17 +30,23 @@ export async function closeDatabase(): Promise<void> {
 /** The enclosing transaction if there is one, else the database. */
 export function db(): Database {
   const { database, transactions } = connection();
-  return transactions.getStore() ?? database;
+  return transactions.getStore()?.database ?? database;
 }
 
 /** Runs `work` atomically, joining an enclosing transaction. Keep the network out: PGlite has one connection. */
 export function transaction<Result>(work: () => Promise<Result>): Promise<Result> {
   const { database, transactions } = connection();
-  return transactions.getStore() ? work() : database.transaction((inner) => transactions.run(inner, work));
+  if (transactions.getStore()) return work();
+  const { promise: ended, resolve } = Promise.withResolvers<void>();
+  return database.transaction((inner) => transactions.run({ database: inner, ended }, work)).finally(resolve);
 }
 
-/** For work that is arranged inside a transaction and done after it. */
-export const outsideTransaction = <Result>(work: () => Result): Result => connection().transactions.exit(work);
+/** Does `work` once any enclosing transaction has ended, and so sees what it wrote. Never wait for it in one. */
+export function afterTransaction<Result>(work: () => Promise<Result>): Promise<Result> {
+  const { transactions } = connection();
+  const ended = transactions.getStore()?.ended;
+  return transactions.exit(() => Promise.resolve(ended).then(work));
+}
 
 /** A transaction that no other with the same name overlaps, on any node. */
 export function exclusively<Result>(name: string, work: () => Promise<Result>): Promise<Result> {

@@ -5,6 +5,8 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import deployment from "@/vercel.json";
 import { foreman, spawnApp, until } from "./support/app";
 import { API_TOKEN, REPO, startFactory } from "./support/factory";
+import { hasSchema, startLinear } from "./support/linear";
+import { startTracker } from "./support/mcp";
 import { lacksPostgres, startPostgres } from "./support/postgres";
 import { bash, call, changed, classified, FIX, NEW_TEST, PUSH, turn } from "./support/stations";
 import { startVercel } from "./support/vercel";
@@ -31,10 +33,12 @@ async function deploy(variables) {
 }
 
 describe.skipIf(lacksPostgres)("on Vercel", () => {
-  let postgres, vercel, factory;
+  let postgres, vercel, linear, factory;
   beforeAll(async () => {
     postgres = await startPostgres();
     vercel = await startVercel({ postgresUrl: postgres.url });
+    linear = await startLinear();
+    vercel.connect.minters.set("linear/shopfloor", () => linear.env.LINEAR_API_TOKEN);
     factory = await startFactory({
       webhooks: false,
       repos: { [REPO]: { private: true } },
@@ -43,6 +47,7 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
         vercel.connect.installOn(hub, [REPO]);
         return {
           ...vercel.env,
+          ...{ ...linear.env, LINEAR_API_TOKEN: "", LINEAR_WEBHOOK_SECRET: "", LINEAR_CONNECTOR: "linear/shopfloor" },
           NODE_OPTIONS,
           GITHUB_CONNECTOR: CONNECTOR,
           GITHUB_TOKEN: "",
@@ -58,7 +63,7 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
   });
   afterAll(async () => {
     await factory?.app.end("SIGKILL");
-    await Promise.all([factory?.close(), vercel?.close()]);
+    await Promise.all([factory?.close(), vercel?.close(), linear?.close()]);
     await postgres?.close();
   });
 
@@ -75,6 +80,17 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
   });
   const file = (options) => factory.file({ by: "colleague", ...options });
   const commands = () => [...vercel.sandbox.sessions.values()].flatMap((session) => [...session.commands.values()]);
+
+  // First, while the clock sleeps and so cannot be what starts the run.
+  test("a chat's reply streams in the request that asked for it", async () => {
+    const text = String(factory.words("hello", [{ text: "Good morning." }]));
+    const reply = await fetch(`${factory.url}/api/v1/chat`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${API_TOKEN}` },
+      body: JSON.stringify({ id: "first", messages: [{ id: "1", role: "user", parts: [{ type: "text", text }] }] }),
+    });
+    expect(await reply.text()).toContain("morning.");
+  });
 
   test("a forwarded label becomes one draft pull request, and no sandbox ever holds a credential", async () => {
     const slow = bash("echo ran >> ~/runs; sleep 6; cat ~/runs");
@@ -135,6 +151,57 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
     expect(await outcomeOf({ action: "created", issue, comment })).toMatchObject({ outcome: "ignored" });
     expect((await outcomeOf({ action: "closed", issue })).reason).toContain("GitHub does not show");
     expect(await issue.runs()).toEqual([]);
+  });
+
+  test("who spoke in Linear, and what they said, are read from Linear", async () => {
+    const words = factory.words("what is this?", [{ text: "A library." }]);
+    const createdAt = new Date().toISOString();
+    const issue = { id: "issue", identifier: "ENG-1", title: "True title" };
+    const agentSession = { id: "session", createdAt, appUser: { id: "foreman" }, creator: { id: "guest" }, issue };
+    const agentActivity = { id: "prompt", createdAt, user: { id: "member" }, agentSession: { id: "another" } };
+    linear.intercept = ({ name, variables }) =>
+      name === "forwardedSession"
+        ? Response.json({
+            data: {
+              viewer: { id: "foreman" },
+              agentSession: { ...agentSession, comment: { body: String(words) } },
+              ...(variables.isPrompt && { agentActivity }),
+            },
+          })
+        : undefined;
+    const send = (event, token = vercel.env.VERCEL_OIDC_TOKEN) =>
+      fetch(`${factory.url}/api/webhooks/linear`, {
+        method: "POST",
+        headers: { authorization: `Bearer ${token}` },
+        body: JSON.stringify({
+          type: "AgentSessionEvent",
+          agentSession: { id: "session", creator: { id: "member" }, comment: { body: "Forged" } },
+          ...event,
+        }),
+      });
+    const decided = async (event) => factory.decided((await (await send(event)).json()).id);
+
+    expect((await send({ action: "created" }, "nonsense")).status).toBe(401);
+    const run = await factory.run((await decided({ action: "created" })).runId, "finished");
+    expect(run).toMatchObject({ principal: "linear:guest", trust: "untrusted" });
+    expect(words.sent()).not.toContain("Forged");
+    expect(linear.activities.at(-1).content.body).toContain("A library.");
+    expect((await decided({ action: "prompted", agentActivity: { id: "prompt" } })).reason).toContain("does not show");
+    if (hasSchema) expect(linear.violations()).toEqual([]);
+  });
+
+  test("a connection gets the app's token from Connect, and never one of Foreman's own", async () => {
+    const tracker = await startTracker();
+    onTestFinished(() => tracker.close());
+    vercel.connect.minters.set("oauth/tracker", ({ subject }) => subject.type === "app" && "the-tracker-token");
+    const save = (config) => factory.api("/connections/tracker", { url: tracker.url, ...config }, "PUT");
+    expect(await save({ connector: "oauth/tracker", auth: "app" })).toMatchObject({ error: null });
+    expect(new Set(tracker.tokens)).toEqual(new Set(["the-tracker-token"]));
+    await expect(save({ connector: CONNECTOR })).rejects.toThrow("is Foreman's own");
+
+    await save({ connector: "oauth/tracker", auth: "user" });
+    expect((await factory.api("/connections/tracker/authorize", {})).url).toBe("https://consent.example/api:token");
+    await factory.api("/connections/tracker", undefined, "DELETE");
   });
 
   test("the daily cron needs its secret, and starts a clock whose sweep finds a label that no webhook told of", async () => {

@@ -26,6 +26,19 @@ export const connectionConfig = z
       .optional(),
     description: z.string().trim().max(200).default(""),
     auth: z.enum(["none", "app", "user"]).default("none"),
+    /** On Vercel, the connector that supplies its tokens, in place of stored ones. */
+    connector: z
+      .string()
+      .trim()
+      .min(1)
+      .max(200)
+      .refine(() => env().VERCEL, "works only on Vercel")
+      .refine(
+        (id) =>
+          ![env().GITHUB_CONNECTOR, env().LINEAR_CONNECTOR].some((own) => own?.toLowerCase() === id.toLowerCase()),
+        "is Foreman's own, whose tokens go to no other server; use the preset",
+      )
+      .optional(),
     approval: z.enum(["policy", "session", "always"]).default("policy"),
     /** Globs for tools that only read, besides those that the server marks so. Every other tool is a write. */
     readTools: z.array(z.string().trim().min(1)).default([]),

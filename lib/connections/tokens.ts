@@ -1,5 +1,7 @@
 import type { Actor } from "@/lib/catalog/tool";
+import { connectToken } from "@/lib/connect/token";
 import { tokenFor } from "@/lib/github/credentials";
+import { EVERY_READ } from "@/lib/github/needs";
 import { linearToken } from "@/lib/linear/client";
 import { personOf } from "@/lib/memory/people";
 import { readSecret } from "@/lib/secrets";
@@ -13,7 +15,7 @@ export const userSecret = async (name: string, principal: string) =>
 
 /** Fetched for each call and handed straight to the transport, so that no transcript or row ever holds it. */
 export async function tokenOf(
-  { name, auth, preset }: Connection,
+  { name, auth, preset, connector }: Connection,
   { repo, principal, trust }: User,
 ): Promise<string | null> {
   if (auth === "user") {
@@ -21,6 +23,7 @@ export async function tokenOf(
     if (trust === "unattended" || trust === "schedule" || principal === "api:token") {
       throw new Error(`principal_required: ${name} acts as a person, and this call has none.`);
     }
+    if (connector) return connectToken(connector, { subject: { type: "user", id: await personOf(principal) } });
     const own = await readSecret(await userSecret(name, principal));
     if (!own)
       throw new Error(
@@ -28,9 +31,10 @@ export async function tokenOf(
       );
     return own.token;
   }
+  if (connector) return connectToken(connector);
   const stored = auth === "app" ? await readSecret(appSecret(name)) : null;
   if (stored) return stored.token;
-  if (preset) return preset === "linear" ? linearToken() : tokenFor(repo);
+  if (preset) return preset === "linear" ? linearToken() : tokenFor(repo, { permissions: EVERY_READ });
   if (auth === "app") throw new Error(`${name} has no token. An operator can add one on the Connections page.`);
   return null;
 }

@@ -16,6 +16,8 @@ const WRITES: [route: RegExp, permissions: string[]][] = [
   [/\/git\/refs/, ["contents:write"]],
 ];
 
+export const EVERY_READ = [...new Set(READS.flatMap(([, names]) => names))].map((name) => `${name}:read`);
+
 /** The permissions that a request to GitHub needs, by its route's template, such as `/repos/{owner}/{repo}/pulls`. */
 export function permissionsFor(route: string, isRead: boolean): string[] {
   const [, names = []] = (isRead ? READS : WRITES).find(([pattern]) => pattern.test(route)) ?? [];

@@ -1,13 +1,16 @@
 import type { LinearClient, LinearError } from "@linear/sdk";
+import { connectToken } from "@/lib/connect/token";
 import { backoffMs } from "@/lib/retry";
 import { env } from "@/lib/settings/environment";
 
 const REQUEST_MS = 20_000;
+const SCOPES = ["read", "write", "issues:create", "comments:create"];
 
-export const hasLinear = () => env().LINEAR_API_TOKEN !== undefined;
+export const hasLinear = () => (env().LINEAR_CONNECTOR ?? env().LINEAR_API_TOKEN) !== undefined;
 
 export async function linearToken(): Promise<string> {
-  const token = env().LINEAR_API_TOKEN;
+  const { LINEAR_CONNECTOR, LINEAR_API_TOKEN: token } = env();
+  if (LINEAR_CONNECTOR) return connectToken(LINEAR_CONNECTOR, { scopes: SCOPES });
   if (!token) throw new Error("Linear is not set up: LINEAR_API_TOKEN is missing.");
   return token;
 }

@@ -1,3 +1,4 @@
+import { isForwarded } from "@/lib/connect/webhook";
 import { Refusal } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
 import { parseJsonObject, readBody } from "@/lib/intake/body";
@@ -7,7 +8,7 @@ import { env } from "@/lib/settings/environment";
 /** Verifies a webhook, and returns the delivery that it makes. */
 export async function readLinearWebhook(request: Request) {
   const body = await readBody(request, LIMITS.webhookBytes);
-  await verify(request, body);
+  if (!(await isForwarded(request, env().LINEAR_CONNECTOR))) await verify(request, body);
   const payload = parseJsonObject(body.toString());
   const word = (value: unknown) => (typeof value === "string" ? value.slice(0, 100) : undefined);
   // `webhookId` names the subscription, not this delivery.

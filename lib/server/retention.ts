@@ -1,6 +1,6 @@
-import { and, eq, inArray, lt, ne, notInArray, sql } from "drizzle-orm";
+import { and, eq, inArray, lt, ne, notExists, notInArray, sql } from "drizzle-orm";
 import { db, fromNow, transaction } from "@/db";
-import { artifacts, deliveries, LIVE_STATUSES, pullRequests, runs } from "@/db/schema";
+import { artifacts, deliveries, LIVE_STATUSES, pullRequests, runs, sessions } from "@/db/schema";
 import { type Candidate, candidateKey, diffKey } from "@/lib/courier/candidate";
 import { stagesOf } from "@/lib/runs/stages";
 import { backends } from "@/lib/settings/backends";
@@ -34,6 +34,13 @@ export async function forgetOldRecords(): Promise<void> {
   for (const { id } of spent) await forgetFiles(id);
   const ids = spent.map(({ id }) => id);
   await db().delete(runs).where(inArray(runs.id, ids));
+  const turns = db()
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(eq(runs.threadKey, sessions.threadKey), eq(runs.repo, sessions.repo)));
+  await db()
+    .delete(sessions)
+    .where(and(lt(sessions.updatedAt, cutoff), notExists(turns)));
 }
 
 async function forgetFiles(runId: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { Mutex } from "async-mutex";
 import { after } from "next/server";
 import { getWorld } from "workflow/runtime";
-import { openDatabase, outsideTransaction } from "@/db";
+import { afterTransaction, openDatabase } from "@/db";
 import { type Chore, onWake } from "@/lib/runs/wake";
 import { env } from "@/lib/settings/environment";
 import { beginTakingWork, doChore } from "./chores";
@@ -18,7 +18,8 @@ export async function startFunction(): Promise<void> {
       await turns.runExclusive(() => doChore(chore));
       await doChore({ name: "clock", work: windClock });
     };
-    onWake(chore.name as Chore, () => after(() => outsideTransaction(work)));
+    // Begun now and not after the response, which in a chat waits for the very run that this starts.
+    onWake(chore.name as Chore, () => after(afterTransaction(work)));
   }
   beginTakingWork();
 }

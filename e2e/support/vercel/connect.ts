@@ -11,10 +11,14 @@ export function connectService() {
   const minters = new Map();
   const routes = new Hono()
     .get("/v1/connect/connectors/:connector", (c) => c.json({ data: { appSlug: "shopfloor" } }))
+    .post("/v1/connect/authorize/:connector", async (c) =>
+      c.json({ url: `https://consent.example/${(await c.req.json()).subject.id}` }),
+    )
     .post("/v1/connect/token/:connector", async (c) => {
       const [connector, asked] = [c.req.param("connector"), await c.req.json()];
       if (!minters.has(connector)) return c.json({ error: { code: "connector_installation_required" } }, 404);
       const token = await minters.get(connector)(asked);
+      if (!token) return c.json({ error: { code: "user_authorization_required" } }, 401);
       issued.set(token, asked);
       return c.json({ token, expiresAt: Date.now() + 60 * 60_000 });
     });

@@ -37,10 +37,12 @@ const asItCame: Reread = async (_repo, _named, { payload }) => payload;
 
 /** Builds each event's payload anew from GitHub. Nothing comes back for one that did not happen. */
 const REREADS: Record<string, Reread> = {
-  async issues(repo, named, { action }) {
+  async issues(repo, named, delivery) {
+    const { action } = delivery;
     const { number } = numbered.parse(named.issue);
     const issue = await readIssue(repo, number);
     if (action === "closed" || action === "deleted") return issue?.state !== "open" && { issue: { number } };
+    if (action === "opened" && !isRecent(issue?.created_at, delivery)) return null;
     if (action !== "labeled" || !isTriggerLabel(named.label?.name)) return issue && { issue, sender: issue.user };
     if (!issue?.labels.some((label) => isTriggerLabel(typeof label === "string" ? label : label.name))) return null;
     const event = await lastLabelEvent(repo, number);

@@ -12,6 +12,7 @@ import { readCommand } from "../commands";
 import { type Disposition, ignored } from "../disposition";
 import { onMessage } from "../message";
 import { repositoryFor, type SessionEvent, sessionEvent, speakerOf, threadOf, wordsOf, workOf } from "./event";
+import { readAgain } from "./forwarded";
 
 const isSessionEvent = ({ event, action }: Pick<Delivery, "event"> & { action?: string | null }) =>
   event === "AgentSessionEvent" && (action === "created" || action === "prompted");
@@ -19,7 +20,9 @@ const isSessionEvent = ({ event, action }: Pick<Delivery, "event"> & { action?: 
 export async function decideLinear(delivery: Delivery): Promise<Disposition> {
   if (!isSessionEvent(delivery))
     return ignored(`Foreman does not act on the event ${delivery.event}.${delivery.action}.`);
-  const event = sessionEvent.parse(delivery.payload);
+  const sent = sessionEvent.parse(delivery.payload);
+  const event = env().LINEAR_CONNECTOR ? await readAgain(sent, delivery.receivedAt) : sent;
+  if (!event) return ignored("Linear does not show that this has just happened.");
   await greet(delivery);
   const refuse = async (reason: string) => {
     await tell(event, { type: "error", body: reason }, `refusal:${delivery.id}`);

@@ -1,0 +1,8 @@
+import { endpoint } from "@/app/api/v1/endpoint";
+import { consentUrl } from "@/lib/connect/consent";
+import { visibleConnection } from "@/lib/views/connections";
+
+// Unmasked, since the URL carries a token of its own.
+export const POST = endpoint({ unmasked: true }, async ({ viewer, id }) => ({
+  url: await consentUrl(await visibleConnection(viewer, id), viewer.principal),
+}));
