@@ -1,4 +1,5 @@
 import path from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { sql } from "drizzle-orm";
 import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
 import type { Pool } from "pg";
@@ -19,6 +20,8 @@ export async function pglite(dir: string | undefined): Promise<Driver> {
   const { PGlite } = await import("@electric-sql/pglite");
   const { drizzle } = await import("drizzle-orm/pglite");
   const { migrate } = await import("drizzle-orm/pglite/migrator");
+  // Node 24 can abort as it frees WebAssembly code that is no longer used: https://github.com/nodejs/node/issues/64500
+  setFlagsFromString("--no-wasm-code-gc");
   const client = await PGlite.create(dir);
   const database = drizzle({ client, casing });
   return { database, migrate: () => migrate(database, migrations()), close: () => client.close() };

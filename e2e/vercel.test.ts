@@ -231,6 +231,8 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
 
   test("`foreman doctor --live` tries each backend, and tells a repository that is not found from one that is closed to it", async () => {
     factory.script("This is a connection test", { other: [turn(call("ready"))] });
+    linear.intercept = () => Response.json({ data: { viewer: { id: "foreman", name: "Shopfloor" } } });
+    await factory.api("/connections/linear", { preset: "linear", enabled: false }, "PUT");
     const doctor = async () => {
       const { code, stdout } = await foreman(["doctor", "--live", "--json"], {
         FACTORY_URL: factory.url,
@@ -239,7 +241,7 @@ describe.skipIf(lacksPostgres)("on Vercel", () => {
       return { code, ...Object.fromEntries(JSON.parse(stdout).items.map((item) => [item.id, item])) };
     };
     const well = await doctor();
-    for (const id of ["database", "engine", "sandbox", "storage", "firewall", "clock", `courier:${REPO}`])
+    for (const id of ["database", "engine", "sandbox", "storage", "firewall", "clock", "linear", `courier:${REPO}`])
       expect(well[id]).toMatchObject({ status: "ok" });
     expect(Object.values(well).filter(({ status }) => status === "fail")).toEqual([]);
     expect(well.code).toBe(0);
