@@ -2,24 +2,28 @@ import { z } from "zod";
 import type { AgentName } from "@/lib/settings/fields";
 
 /** All that a station can be given. None of these writes outside its sandbox, so a station never parks. */
-export type StationTool =
-  | "bash"
-  | "read_file"
-  | "grep"
-  | "glob"
-  | "write_file"
-  | "edit_file"
-  | "todo"
-  | "web_fetch"
-  | "web_search"
-  | "save_artifact"
-  | "read_artifact"
-  | "checkout_branch"
-  | "push_branch";
+export const STATION_TOOLS = [
+  "bash",
+  "read_file",
+  "grep",
+  "glob",
+  "write_file",
+  "edit_file",
+  "todo",
+  "web_fetch",
+  "web_search",
+  "save_artifact",
+  "read_artifact",
+  "checkout_branch",
+  "push_branch",
+] as const;
+export type StationTool = (typeof STATION_TOOLS)[number];
 
 /** A station declares, and `lib/line` runs it. Its instructions are the `instructions.md` in its folder. */
 export interface Station<Output> {
-  name: AgentName;
+  name: string;
+  /** The entry of the models map that it runs on. */
+  model: AgentName;
   tools: StationTool[];
   /** The skills whose guidance follows its instructions. */
   skills: string[];

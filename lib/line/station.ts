@@ -40,7 +40,7 @@ export async function runStation<Output>(
   });
 
   const agent: Agent = {
-    model: openModel(modelIdFor(station.name, context.settings.models)),
+    model: openModel(modelIdFor(station.model, context.settings.models)),
     instructions: await instructionsOf(station),
     tools: [...stationTools(context, station.tools, shift), ...(await lentTo(context, station.name)), submit],
     webSearch: station.tools.includes("web_search"),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "@/lib/limits";
+import { FINISHERS } from "@/stations";
 import { AGENTS, branchName, githubLogin, hostName, modelId, repoId, reviewerName } from "./fields";
 
 const command = z.string().trim().min(1, "needs a command").max(10_000);
@@ -25,6 +26,16 @@ const repoSettings = z.strictObject({
   protectedPaths: z.array(z.string().trim().min(1)).default([]),
   /** The keys or ids of the Linear teams whose issues are about this repository. */
   linearTeams: z.array(z.string().trim().min(1).max(100)).max(100).default([]),
+  /** The optional stations that work after the implementer. */
+  finishers: z
+    .array(
+      z
+        .string()
+        .trim()
+        .toLowerCase()
+        .pipe(z.enum(FINISHERS.map(({ name }) => name))),
+    )
+    .default([]),
   summaries: z.boolean().default(true),
   planApproval: z.enum(["never", "always", "small", "medium", "large"]).default("never"),
   unreviewedDrafts: count.default(10),

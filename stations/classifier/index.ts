@@ -22,4 +22,10 @@ const output = z
 
 export type Triage = z.infer<typeof output>;
 
-export const classifier: Station<Triage> = { name: "classifier", tools: [], skills: ["triaging-issues"], output };
+export const classifier: Station<Triage> = {
+  name: "classifier",
+  model: "classifier",
+  tools: [],
+  skills: ["triaging-issues"],
+  output,
+};

@@ -16,6 +16,7 @@ export type Change = z.infer<typeof output>;
 
 export const implementer: Station<Change> = {
   name: "implementer",
+  model: "implementer",
   tools: [
     "bash",
     "read_file",

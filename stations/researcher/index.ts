@@ -26,6 +26,7 @@ export type Research = z.infer<typeof output>;
 
 export const researcher: Station<Research> = {
   name: "researcher",
+  model: "researcher",
   tools: ["web_fetch", "web_search", "save_artifact"],
   skills: [],
   output,

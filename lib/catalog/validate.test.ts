@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { STATIONS } from "@/stations";
+import { reviewer } from "@/stations/reviewer";
+import { builtInTools } from ".";
+import { problemsIn } from "./validate";
+
+const SKILLS = ["writing-quality", "triaging-issues"];
+const write = (more) => ({ kind: "write", name: "deploy", input: z.object({}), ...more });
+
+test("what ships has no problem", () => expect(problemsIn(STATIONS, builtInTools(), SKILLS)).toEqual([]));
+
+test("a gated tool in a station is one", () => {
+  const station = { ...reviewer, tools: ["bash", "github__addLabels"] };
+  expect(problemsIn([station], [], SKILLS)).toEqual([expect.stringContaining("reviewer lists github__addLabels")]);
+});
+
+test.each([
+  [{}, "has no mapping"],
+  [{ policy: "none" }, "writes, but its policy"],
+  [{ policy: "write", input: z.object({ repo: z.string() }) }, "takes a repository"],
+])("so is a write with %j", (more, problem) =>
+  expect(problemsIn([], [write(more)], [])).toEqual([expect.stringContaining(problem)]),
+);

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import type { Stage } from "@/db/schema";
+import { defineTool } from "@/lib/agent/tool";
+import { type Candidate, loadCandidate, sealCandidate } from "@/lib/courier/candidate";
+import { recentSubjects } from "@/lib/courier/mirror";
+import type { RunContext } from "@/lib/runs/context";
+import { stage } from "@/lib/runs/stages";
+import type { Sandbox } from "@/lib/sandbox/types";
+import { storage } from "@/lib/storage";
+import { head, shortSha } from "@/lib/text/clip";
+import { capture, checkpointsOf, type Position, restore } from "@/lib/workspace/checkpoint";
+import { once } from "@/lib/workspace/handover";
+import { openWorkspace } from "@/lib/workspace/open";
+import { script } from "@/lib/workspace/script";
+import type { Station } from "@/stations/station";
+import { commitMessage } from "./commit-message";
+import { withSandbox } from "./desk";
+import type { Job } from "./job";
+import { runStation } from "./station";
+
+/** Stored with every turn's results, so that a new sandbox can be brought to where the transcript is. */
+type Progress = { started?: Position; checkpoint?: Position; candidate?: Candidate };
+
+const MAY_CHANGE_FILES = ["bash", "write_file", "edit_file", "checkout_branch"];
+
+// Conflicts are committed with their markers, so that the workspace is an ordinary one for checkpoints.
+const MERGE_BASE = `git merge --quiet --no-edit "$BASE" || git commit --quiet --all --no-edit`;
+
+export interface Task<Output> {
+  station: Station<Output>;
+  round: number;
+  /** The candidate to go on from. */
+  start?: Candidate;
+  brief(): Promise<string>;
+}
+
+/** Runs a station that changes files. `candidate` is absent when there was none before and it changed nothing. */
+export function workAtBench<Output>(context: RunContext, job: Job, task: Task<Output>) {
+  return stage(context, task.station.name, task.round, (current) =>
+    withSandbox(
+      context,
+      current,
+      () => openBench(context, job, current, task.start),
+      (sandbox) => work(context, job, current, sandbox, task),
+    ),
+  );
+}
+
+const checkpointKey = (current: Stage, { head, tree }: Position) =>
+  `${checkpointsOf(current.runId)}/${current.id}-${head}-${tree}`;
+
+async function openBench(context: RunContext, job: Job, current: Stage, start?: Candidate): Promise<Sandbox> {
+  const { base, branch, parents } = job;
+  if (start) await loadCandidate(context.run.repo, start);
+  const sandbox = await openWorkspace(context, {
+    base,
+    branch,
+    commit: start?.commit ?? parents[0] ?? base,
+  });
+  const { checkpoint } = current.state as Progress;
+  if (checkpoint) await restore(sandbox, await storage().get(checkpointKey(current, checkpoint)), context.signal);
+  else if (!start && parents.length > 1) await script(sandbox, MERGE_BASE, { BASE: base }, context.signal);
+  return sandbox;
+}
+
+async function work<Output>(context: RunContext, job: Job, current: Stage, sandbox: Sandbox, task: Task<Output>) {
+  const { run, settings, signal } = context;
+  const progress: Progress = { candidate: task.start, ...current.state };
+  const look = (unlessAt?: Position) => capture(sandbox, { known: job.parents, unlessAt, signal });
+  progress.started ??= await once(context, `${sandbox.name}:started`, async () => (await look()).position);
+
+  const pushBranch = defineTool({
+    name: "push_branch",
+    description:
+      "Hand in your working tree as one commit, for the checks and review. Call it again after any further change.",
+    input: z.object({
+      message: z.string().optional().describe("Commit message for the whole change."),
+      branch: z.string().trim().optional().describe("Only the run's own branch, which is the default."),
+    }),
+    async run({ message, branch }) {
+      if (branch && branch !== job.branch)
+        throw new Error(`Refused: this run may push to ${job.branch} and to no other branch.`);
+      const { bundle } = await look();
+      const subjects = await recentSubjects(run.repo, job.base);
+      progress.candidate = await sealCandidate(run.repo, bundle ?? Buffer.alloc(0), {
+        ...job,
+        ...settings,
+        message: (committed) => commitMessage(job, subjects, message?.trim() || committed),
+      });
+      const files = progress.candidate.files.map(({ status, path }) => `${status} ${path}`);
+      return `Pushed ${shortSha(progress.candidate.commit)} to ${job.branch} for review.\n${head(files.join("\n"), 4000)}`;
+    },
+  });
+
+  const change = await runStation(context, current, task.station, {
+    sandbox,
+    branches: job,
+    pushBranch,
+    brief: task.brief,
+
+    async keep(toolNames) {
+      if (toolNames.some((name) => MAY_CHANGE_FILES.includes(name))) {
+        const { position, bundle } = await look(progress.checkpoint ?? progress.started);
+        if (bundle) await storage().put(checkpointKey(current, position), bundle);
+        if (bundle) progress.checkpoint = position;
+      }
+      return { ...current.state, ...progress };
+    },
+
+    async objection() {
+      const { position } = await look(progress.checkpoint ?? progress.started);
+      const isPushed = position.tree === (progress.candidate ?? progress.started)?.tree;
+      return isPushed ? null : "The working tree has changes that were not pushed. Call push_branch, or undo them.";
+    },
+  });
+  return { change, candidate: progress.candidate };
+}

@@ -1,0 +1,12 @@
+import { analyst } from "./analyst";
+import { classifier } from "./classifier";
+import { docsWriter } from "./docs-writer";
+import { implementer } from "./implementer";
+import { researcher } from "./researcher";
+import { reviewer } from "./reviewer";
+import type { Station } from "./station";
+
+/** Stations that add to the implementer's change, in this order, for each repository whose settings name them. */
+export const FINISHERS: Station<unknown>[] = [docsWriter];
+
+export const STATIONS: Station<unknown>[] = [classifier, researcher, analyst, implementer, ...FINISHERS, reviewer];
