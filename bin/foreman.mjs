@@ -25,7 +25,11 @@ const COMMANDS = {
   ...(!IS_PACKAGE && {
     dev: () => serve("development"),
     test: (args) => ensureBuilt().then(() => run(["vitest", "run", ...args])),
-    validate: async () => (await run(["biome", "ci", "."])) || run(["tsc"]),
+    validate: async () =>
+      (await run(["biome", "ci", "."])) ||
+      (await run(["tsc"])) ||
+      run([...TYPESCRIPT, "lib/cli/main.ts", "check-stations"]),
+    eval: (args) => ensureBuilt().then(() => run([...TYPESCRIPT, "evals/behaviour/main.ts", ...args])),
   }),
 };
 
@@ -36,7 +40,7 @@ try {
   const command = isOwn ? COMMANDS[name] : undefined;
   process.env.NEXT_TELEMETRY_DISABLED = "1";
   process.env.FOREMAN_CWD = process.cwd();
-  await ensureToolchain({ withPrograms: command !== undefined });
+  await ensureToolchain({ withPrograms: command !== undefined || name === "backtest" });
   await ensureInstalled();
   process.env.PATH += `${path.delimiter}${path.join(ROOT, "node_modules", ".bin")}`;
   process.exit(await (command?.(args) ?? run([...TYPESCRIPT, "lib/cli/main.ts", ...process.argv.slice(2)])));

@@ -72,7 +72,7 @@ test("a triager's label starts one run, whatever is redelivered or relabelled", 
   const issue = await factory.file({ script: { classifier: never } });
   await issue.label("triager");
   const { id } = await issue.outcomeOf("issues.labeled");
-  const { body: payload } = factory.hub.deliveries.find((delivery) => delivery.id === id);
+  const { payload } = factory.hub.deliveries.find((delivery) => delivery.id === id);
   await Promise.all([
     factory.hub.redeliver(id),
     factory.hub.redeliver(id),

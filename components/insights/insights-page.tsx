@@ -12,6 +12,7 @@ import { Empty, Loaded } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
 import { plural } from "@/lib/text/clip";
 import type { Insights } from "@/lib/views/insights";
+import { Backtests } from "./backtests";
 import { type Measure, MeasureCard } from "./measure-card";
 
 const PERIODS: [string, string][] = [
@@ -89,6 +90,7 @@ export function InsightsPage() {
           )
         }
       </Loaded>
+      <Backtests />
     </>
   );
 }

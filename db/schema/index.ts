@@ -1,4 +1,5 @@
 export * from "./auth";
+export * from "./backtests";
 export * from "./calls";
 export * from "./connections";
 export * from "./documents";

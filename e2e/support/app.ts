@@ -1,9 +1,20 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { vi } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
 
-export const until = (condition, timeout = 90_000) => vi.waitUntil(condition, { timeout, interval: 200 });
+/** How long `until` waits. Evals raise it, since a real model takes minutes. */
+export const patience = { ms: 90_000 };
+
+/** Returns the condition's first truthy value. */
+export async function until(condition, timeout = patience.ms) {
+  const timedOut = new Error(`It did not happen in ${timeout / 1000} s: ${String(condition).slice(0, 200)}`);
+  for (const deadline = Date.now() + timeout; Date.now() < deadline; await sleep(200)) {
+    const value = await condition();
+    if (value) return value;
+  }
+  throw timedOut;
+}
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");

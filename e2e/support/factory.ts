@@ -18,7 +18,7 @@ export const API_TOKEN = "api-token-for-tests";
 
 /**
  * The built app, with the practice hub for GitHub and a scripted model. Foreman has the maintainer's own token,
- * as it does on a laptop. `env` may be a function of the hub, and `intercepts` may be changed at any time.
+ * as it does on a laptop. `env` may be a function of the hub and the model, and `intercepts` may be changed at any time.
  */
 export async function startFactory({
   repos = { [REPO]: {} },
@@ -74,7 +74,7 @@ export async function startFactory({
     GITHUB_SERVER_URL: hub.url,
     GITHUB_TOKEN: tokens.maintainer,
     GITHUB_WEBHOOK_SECRET: WEBHOOK_SECRET,
-    ...(typeof env === "function" ? await env(hub) : env),
+    ...(typeof env === "function" ? await env(hub, model) : env),
   };
   if (!variables.DATABASE_URL) await copyBlankDatabase(path.join(variables.FACTORY_DATA_DIR, "database"));
   const [firstRepo] = Object.keys(repos);

@@ -2,14 +2,16 @@ import { Command, CommanderError } from "commander";
 import { explain } from "@/lib/errors";
 import { loadSettingsFile } from "@/lib/settings/file";
 import manifest from "@/package.json";
+import { backtest } from "./backtest";
 import { backup } from "./backup";
 import { doctor } from "./doctor";
 import { migrate } from "./migrate";
 import { EXIT } from "./output";
 import { restore } from "./restore";
+import { validate } from "./validate";
 
 /** A file each. One that needs more than the API imports that in its action, so that the others start quickly. */
-const COMMANDS: ((program: Command) => void)[] = [doctor, backup, restore, migrate];
+const COMMANDS: ((program: Command) => void)[] = [doctor, backup, restore, migrate, backtest, validate];
 
 const program = new Command("foreman").description(manifest.description).version(manifest.version).exitOverride();
 // The launcher does these two itself.

@@ -12,7 +12,7 @@ const INHERITED = /^(?:PATH|GIT_SSL_\w+|SSL_CERT_\w+|CURL_CA_BUNDLE|(?:https?|no
 
 /** Host git, in the repository's mirror and nowhere else, with none of the operator's own configuration. */
 export const onHost: Courier = async (repo, call) => {
-  const mirror = path.resolve(env().FACTORY_DATA_DIR, "mirrors", `${repo}.git`);
+  const mirror = mirrorFolder(repo);
   await ensureMirror(mirror);
   if (!call.file) return run(mirror, call);
   const file = path.join(path.dirname(mirror), newId("incoming"));
@@ -23,6 +23,8 @@ export const onHost: Courier = async (repo, call) => {
     await rm(file, { force: true });
   }
 };
+
+export const mirrorFolder = (repo: string) => path.resolve(env().FACTORY_DATA_DIR, "mirrors", `${repo}.git`);
 
 function ensureMirror(mirror: string): Promise<void> {
   const mirrors = singleton("mirrors", () => new Map<string, Promise<void>>());

@@ -12,6 +12,8 @@ export interface Manifest {
 const DEPENDENCY_FILE =
   /(?:^|\/)(?:package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|[\w-]+\.lock|requirements[\w.-]*\.txt|pyproject\.toml|setup\.(?:py|cfg)|go\.(?:mod|sum)|Cargo\.toml|Gemfile|pom\.xml|build\.gradle(?:\.kts)?)$/;
 
+export const decidesDependencies = (path: string) => DEPENDENCY_FILE.test(path);
+
 type Commands = Omit<Manifest, "dependencies">;
 type Files = { has(path: string): boolean; read(path: string): Promise<string>; paths: string[] };
 
@@ -24,7 +26,7 @@ export async function readManifest(repo: string, commit: string): Promise<Manife
   };
   const found = [await node(files), await python(files), await others(files)];
   const commands = found.find((entry) => entry?.checkCommand) ?? found.find(Boolean);
-  return { ...commands, dependencies: fingerprint([...ids].filter(([path]) => DEPENDENCY_FILE.test(path))) };
+  return { ...commands, dependencies: fingerprint([...ids].filter(([path]) => decidesDependencies(path))) };
 }
 
 async function node({ has, read }: Files): Promise<Commands | undefined> {
