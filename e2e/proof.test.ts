@@ -176,7 +176,10 @@ describe.concurrent("warnings", () => {
       FIX,
       bash("rm test/other.test.js"),
       edit("test/sum.test.js", "  assert.equal(sum([5]), 5);\n", ""),
-      write("test/marks.test.js", testFile('test.skip("later", () => {});\ntest.only("now", () => {});')),
+      write(
+        "test/marks.test.js",
+        'import test from "node:test";\ntest.skip("later", () => {});\ntest.only("now", () => {});\n',
+      ),
       edit("package.json", "node --test", "node --test || true"),
       edit(".nycrc", "90", "10"),
       edit(".travis.yml", "npm test", "true"),

@@ -224,7 +224,7 @@ export function threadOn(factory, { repo, number, title, requests = [] }) {
 
     /** Oldest first. */
     runs: async (kind = "line") =>
-      (await factory.api(`/runs?repo=${repo}&q=${number}&kind=${kind}&limit=100`)).items
+      (await factory.api(`/runs?repo=${repo}&q=%23${number}&kind=${kind}&limit=100`)).items
         .filter((run) => !["line", "session"].includes(kind) || run.issue === number)
         .reverse(),
     async reaches(status, { kind = "line", nth = 0 } = {}) {

@@ -79,11 +79,11 @@ export const DEFAULT_SCRIPT = {
 
 /** A script is a list of turns, or a function that returns a turn or such a list. */
 export async function play(script, request) {
-  const chosen = typeof script === "function" ? await script(request) : script;
-  if (!Array.isArray(chosen)) return chosen;
-  if (request.turn >= chosen.length)
+  if (typeof script === "function") return play(await script(request), request);
+  if (!Array.isArray(script)) return script;
+  if (request.turn >= script.length)
     throw new Error(`The ${request.agent} has no turn ${request.turn}: ${request.results}`);
-  return play(chosen[request.turn], request);
+  return play(script[request.turn], request);
 }
 
 export const never = () => new Promise(() => {});

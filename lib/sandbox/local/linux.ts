@@ -11,7 +11,17 @@ const INSIDE: Folders = { repo: "/workspace/repo", scratch: "/workspace/scratch"
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
 // Not the whole of /etc: where Foreman runs as root, the sandbox's user owns its secrets.
 const ETC = [
-  ...["alternatives", "ld.so.cache", "localtime", "os-release", "protocols", "services", "mime.types", "fonts"],
+  ...[
+    "alternatives",
+    "ld.so.cache",
+    "localtime",
+    "os-release",
+    "protocols",
+    "services",
+    "mime.types",
+    "fonts",
+    "chromium.d",
+  ],
   ...["ssl/certs", "ssl/openssl.cnf", "ca-certificates", "pki/tls/certs", "pki/ca-trust", "maven/m2.conf"],
   ...["java-17-openjdk", "java-21-openjdk", "java-25-openjdk"],
 ].map((name) => `/etc/${name}`);
