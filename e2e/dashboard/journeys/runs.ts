@@ -50,7 +50,7 @@ export function runs(team) {
     await expect(region(page, "Receipts")).toContainText("line__openDraftSucceeded");
   });
 
-  test("a person starts a run, stops it, steers it and retries a station", async () => {
+  test("a person starts a run, stops, resumes and steers it, and retries a station", async () => {
     const { factory } = team;
     const title = "Explain the rounding rule";
     const script = { classifier: never };
@@ -65,6 +65,10 @@ export function runs(team) {
     await until(() => requests.length > 0);
     await button(page, "Stop").click();
     const status = page.getByRole("status", { name: "Status" });
+    await expect(status).toHaveText("Stopped");
+    await button(page, "Resume").click();
+    await until(() => requests.length > 1);
+    await button(page, "Stop").click();
     await expect(status).toHaveText("Stopped");
 
     script.classifier = () => classified({ needs_clarification: true, questions: ["Round half up, or to even?"] });
