@@ -119,8 +119,12 @@ export function runs(team) {
 
   test("a run of 2,000 events opens folded, and unfolds on request", async () => {
     const steps = Array.from({ length: 2000 }, (_, index) => call("todo", { items: [{ text: `Step ${index}` }] }));
-    const issue = await team.factory.label({ title: "A long job", script: { implementer: [turn(...steps)] } });
-    // The script has no second turn, which ends the run.
+    // Not by turn number, which starts again when the transcript is summarised.
+    const implementer = () =>
+      steps.length > 0
+        ? turn(...steps.splice(0, 200))
+        : Response.json({ error: { message: "That is all." } }, { status: 400 });
+    const issue = await team.factory.label({ title: "A long job", script: { implementer } });
     const run = await issue.reaches("failed");
     expect(run.lastEvent).toBeGreaterThan(2000);
     const page = await team.as("admin", `/runs/${run.id}`);
