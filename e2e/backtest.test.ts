@@ -39,7 +39,7 @@ function commit(message, files) {
 }
 
 function script(request) {
-  const title = Object.keys(FIXES).find((name) => request.brief.includes(name));
+  const title = Object.keys(FIXES).find((name) => request.brief.includes(`<work_item>\n${name}`));
   const [before, after] = FIXES[title].map(release);
   const source = Object.keys(after).filter((file) => /^[^/]+\.js$/.test(file) && after[file] !== before[file]);
   const tests = Object.keys(after).filter((file) => /^test\/.*\.js$/.test(file) && after[file] !== before[file]);

@@ -61,6 +61,12 @@ CREATE TABLE "secrets" (
 	"saved_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "backtests" (
+	"id" text PRIMARY KEY NOT NULL,
+	"record" jsonb NOT NULL,
+	"saved_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "calls" (
 	"id" text PRIMARY KEY NOT NULL,
 	"position" bigserial NOT NULL,
@@ -161,6 +167,7 @@ CREATE TABLE "sweeps" (
 CREATE TABLE "triggers" (
 	"repo" text NOT NULL,
 	"key" text NOT NULL,
+	"run_id" text,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "triggers_repo_key_pk" PRIMARY KEY("repo","key")
 );
@@ -349,12 +356,6 @@ CREATE TABLE "sessions" (
 	"connection_tools" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"updated_at" timestamp with time zone DEFAULT now() NOT NULL
-);
---> statement-breakpoint
-CREATE TABLE "backtests" (
-	"id" text PRIMARY KEY NOT NULL,
-	"record" jsonb NOT NULL,
-	"saved_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 ALTER TABLE "auth_accounts" ADD CONSTRAINT "auth_accounts_user_id_auth_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."auth_users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint

@@ -28,7 +28,7 @@ export const deliveries = pgTable(
 /** Each thing a person did, such as one labelling, is acted on once, however many deliveries report it. */
 export const triggers = pgTable(
   "triggers",
-  { repo: text().notNull(), key: text().notNull(), createdAt: createdAt() },
+  { repo: text().notNull(), key: text().notNull(), runId: text(), createdAt: createdAt() },
   (table) => [primaryKey({ columns: [table.repo, table.key] })],
 );
 

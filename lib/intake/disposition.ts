@@ -32,14 +32,22 @@ export function actOnce(arrival: Arrival, key: string, act: () => Promise<Dispos
   const { repo } = arrival;
   return transaction(async () => {
     const claimed = await db().insert(triggers).values({ repo, key }).onConflictDoNothing().returning();
-    const disposition = claimed.length > 0 ? await act() : ignored("Another delivery has already reported this.");
+    const disposition = claimed.length > 0 ? await act() : await alreadyReported(repo, key);
     if (disposition.outcome === "pending") await db().delete(triggers).where(isTrigger(repo, key));
+    else if (disposition.runId)
+      await db().update(triggers).set({ runId: disposition.runId }).where(isTrigger(repo, key));
     await record(arrival, disposition);
     return disposition;
   });
 }
 
 const isTrigger = (repo: string, key: string) => and(eq(triggers.repo, repo), eq(triggers.key, key));
+
+/** Points at the run that the first report led to. */
+export async function alreadyReported(repo: string, key: string): Promise<Disposition> {
+  const [first] = await db().select().from(triggers).where(isTrigger(repo, key));
+  return ignored("Another delivery has already reported this.", first?.runId ?? undefined);
+}
 
 export async function wasActedOn(repo: string, key: string): Promise<boolean> {
   return (await db().$count(triggers, isTrigger(repo, key))) > 0;

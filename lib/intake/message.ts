@@ -9,7 +9,16 @@ import { liveRunsOn } from "@/lib/runs/create";
 import { hasOpenQuestion } from "@/lib/runs/holds";
 import { say } from "@/lib/threads";
 import type { Command } from "./commands";
-import { type Arrival, actOnce, type Disposition, deferred, dispatched, ignored, wasActedOn } from "./disposition";
+import {
+  type Arrival,
+  actOnce,
+  alreadyReported,
+  type Disposition,
+  deferred,
+  dispatched,
+  ignored,
+  wasActedOn,
+} from "./disposition";
 import { mayDirect, type Obeyed, obey, StillStopping } from "./obey";
 
 /** Something that a person said to Foreman, with the trust that its surface found for them. */
@@ -30,7 +39,7 @@ export interface Message extends Approver {
 export async function onMessage(arrival: Arrival, message: Message): Promise<Disposition> {
   const { repo } = arrival;
   const { key, source, thread, name, principal, trust } = message;
-  if (await wasActedOn(repo, key)) return ignored("Another delivery has already reported this.");
+  if (await wasActedOn(repo, key)) return alreadyReported(repo, key);
   const obeyed = message.command && (await onCommand(arrival, message, message.command));
   if (obeyed) return obeyed;
 
