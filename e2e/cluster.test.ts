@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { foreman, freePort, spawnApp, until } from "./support/app";
-import { API_TOKEN, startFactory } from "./support/factory";
+import { API_TOKEN, REPO, startFactory } from "./support/factory";
 import { lacksPostgres, startPostgres } from "./support/postgres";
 import { bash, changed, classified, FIX, NEW_TEST, never, PUSH, planned, turn } from "./support/stations";
 
@@ -68,6 +68,21 @@ describe.skipIf(lacksPostgres)("two nodes on one Postgres", () => {
     nodes.splice(nodes.indexOf(node), 1);
     return node.end(signal);
   }
+
+  test("a run that one node parked is answered through the other", async () => {
+    const setApproval = (planApproval) =>
+      factory.update("settings", ({ repos }) => Object.assign(repos[REPO], { planApproval }));
+    await setApproval("always");
+    const issue = await factory.label({ script: { implementer: [changed()] } });
+    const run = await issue.reaches("parked");
+    const other = nodes.find((node) => node !== nodeOf(run, "analyst"));
+    const [{ id }] = (await factory.api("/inbox")).items;
+    const headers = { authorization: `Bearer ${API_TOKEN}` };
+    expect((await fetch(`${other.url}/api/v1/inbox/${id}/approve`, { method: "POST", headers })).status).toBe(200);
+    await until(() => issue.requests("implementer").length > 0);
+    await issue.reaches("finished");
+    await setApproval("never");
+  });
 
   test("a node killed mid-implementation is taken over, and one pull request results", async () => {
     let isKilled = false;

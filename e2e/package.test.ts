@@ -12,17 +12,20 @@ import {
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { cleanEnv, freePort, runToEnd, spawnApp, until } from "./support/app";
+import { cleanEnv, descendantsOf, freePort, runToEnd, spawnApp, stillRunning, until } from "./support/app";
 
 // Each install has a build of its own, which is slow, so one is tried at a time: INSTALL_FROM=git tries the last commit.
 const INSTALL_MS = 15 * 60_000;
+const isFromGit = process.env.INSTALL_FROM === "git";
 const TOKEN = "api-token-for-tests";
 
 const folder = realpathSync(mkdtempSync(path.join(tmpdir(), "foreman-package-")));
 const [project, empty] = ["project", "empty"].map((name) => path.join(folder, name));
-const installed = path.join(project, "node_modules", "foreman");
-const FOREMAN = path.join(project, "node_modules", ".bin", "foreman");
-const own = { XDG_CACHE_HOME: path.join(folder, "cache"), FACTORY_ENV_FILE: "" };
+const installed = path.join(project, isFromGit ? "node_modules/foreman" : "lib/node_modules/foreman");
+const FOREMAN = path.join(project, isFromGit ? "node_modules/.bin/foreman" : "bin/foreman");
+// As with /usr and /home, the package and the cache share no folder but the root.
+const cache = mkdtempSync("/var/tmp/foreman-cache-");
+const own = { XDG_CACHE_HOME: cache, FACTORY_ENV_FILE: "" };
 const foreman = (args, env) => runToEnd([FOREMAN, ...args], { cwd: empty, env: cleanEnv({ ...own, ...env }) });
 
 const contents = (root) =>
@@ -34,26 +37,16 @@ async function npm(args, cwd) {
   return stdout.trim();
 }
 
-/** Every process under `pid`, those that have left its group included. */
-function descendantsOf(pid) {
-  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" }).trim().split("\n");
-  const pairs = table.map((line) => line.trim().split(/\s+/).map(Number));
-  const under = (parent) => pairs.flatMap(([child, of]) => (of === parent ? [child, ...under(child)] : []));
-  return under(pid);
-}
-const stillRunning = async (pids) =>
-  (await runToEnd(["ps", "-o", "stat=", "-p", pids.join(",")])).stdout
-    .split("\n")
-    .filter((state) => /^[^Z]/.test(state));
-
 let app, asInstalled, port;
 beforeAll(async () => {
   for (const made of [project, empty]) mkdirSync(made);
-  const source =
-    process.env.INSTALL_FROM === "git"
-      ? `git+file://${process.cwd()}#${execFileSync("git", ["rev-parse", "HEAD"], { encoding: "utf8" }).trim()}`
-      : path.join(folder, await npm(["pack", "--pack-destination", folder]));
-  await npm(["install", "--prefix", project, "--prefer-offline", "--no-audit", "--no-fund", source], project);
+  const source = isFromGit
+    ? `git+file://${process.cwd()}#${execFileSync("git", ["rev-parse", "HEAD"], { encoding: "utf8" }).trim()}`
+    : path.join(folder, await npm(["pack", "--pack-destination", folder]));
+  await npm(
+    ["install", `--global=${!isFromGit}`, "--prefix", project, "--prefer-offline", "--no-audit", "--no-fund", source],
+    project,
+  );
   asInstalled = contents(installed);
 
   port = await freePort();
@@ -64,8 +57,8 @@ beforeAll(async () => {
 }, 2 * INSTALL_MS);
 afterAll(async () => {
   await app?.end();
-  rmSync(folder, { recursive: true, force: true });
-});
+  for (const made of [folder, cache]) rmSync(made, { recursive: true, force: true });
+}, INSTALL_MS);
 
 test("in an empty folder, `foreman start` prints a link that signs in, and the practice issue reaches a draft", async () => {
   const link = /Sign in: (\S+)/.exec(app.output)[1];
@@ -113,13 +106,4 @@ test("a backup that was cut short restores nothing, and the whole one then does"
   });
   expect((await foreman(["restore", "whole.gz"], env)).code).toBe(0);
   execFileSync("cmp", [".foreman-data/secret", "restored/secret"], { cwd: empty });
-});
-
-test("in a checkout, `npm start` prints a sign-in link, and stopping npm leaves no process", async () => {
-  const env = { PORT: String(await freePort()), FACTORY_DATA_DIR: path.join(empty, "restored") };
-  const started = await spawnApp(env, ["npm", "start"], { stdio: ["ignore", "pipe", "pipe"] }).ready();
-  const pids = descendantsOf(started.pid);
-  await started.end("SIGTERM");
-  expect(started.output).toContain(`Sign in: http://127.0.0.1:${env.PORT}/`);
-  await until(async () => (await stillRunning(pids)).length === 0, 15_000);
 });

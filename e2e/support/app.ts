@@ -1,4 +1,4 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -73,3 +73,15 @@ export function spawnApp(env, command = ["node", "--import", "tsx", "lib/server/
   }
   return app;
 }
+
+/** Every process under `pid`, those that have left its group included. */
+export function descendantsOf(pid) {
+  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" }).trim().split("\n");
+  const pairs = table.map((line) => line.trim().split(/\s+/).map(Number));
+  const under = (parent) => pairs.flatMap(([child, of]) => (of === parent ? [child, ...under(child)] : []));
+  return under(pid);
+}
+export const stillRunning = async (pids) =>
+  (await runToEnd(["ps", "-o", "stat=", "-p", pids.join(",")])).stdout
+    .split("\n")
+    .filter((state) => /^[^Z]/.test(state));
