@@ -15,9 +15,9 @@ import { APPROVAL, AUTH } from "./connection-dialog";
 
 type Props = { connection: ConnectionView; reload(): Promise<unknown>; onEdit(): void };
 
-function standingOf({ enabled, auth, hasToken, error, checkedAt }: ConnectionView) {
+function standingOf({ enabled, auth, connector, hasToken, error, checkedAt }: ConnectionView) {
   if (!enabled) return { tone: "gray", children: "Off" } as const;
-  if (auth !== "none" && !hasToken) return { tone: "amber", children: "Needs a token" } as const;
+  if (auth !== "none" && !hasToken && !connector) return { tone: "amber", children: "Needs a token" } as const;
   if (error) return { tone: "red", children: "Failing" } as const;
   return checkedAt
     ? ({ tone: "green", children: "Working" } as const)
@@ -32,6 +32,8 @@ export function ConnectionCard({ connection, reload, onEdit }: Props) {
     const answer = await api<{ error?: string | null }>(`/connections/${name}${path}`, method, body).finally(reload);
     if (answer.error && method !== "DELETE") throw new Error(answer.error);
   }
+  const authorize = async () =>
+    location.assign((await api<{ url: string }>(`/connections/${name}/authorize`, "POST")).url);
   const tokenName = auth === "user" ? "Your token" : "The shared token";
   const storeToken = submitting((fields, form) =>
     act(() => send("/token", "PUT", fields).then(() => form.reset()), "The token works."),
@@ -69,6 +71,7 @@ export function ConnectionCard({ connection, reload, onEdit }: Props) {
             ["About", description],
             ["Address", url],
             ["Token", connection.preset && auth === "none" ? "Foreman's own" : AUTH[auth]],
+            ["Connector", connection.connector],
             ["Approval", APPROVAL[approval]],
             ["Repositories", repos.join(", ") || "All"],
             ["Stations", stations.join(", ")],
@@ -76,7 +79,14 @@ export function ConnectionCard({ connection, reload, onEdit }: Props) {
           ]}
         />
       </div>
-      {(auth === "user" || (auth === "app" && isOperator)) && (
+      {connection.connector && auth === "user" && (
+        <div className="px-4 py-3">
+          <Button disabled={isPending} onClick={() => act(authorize)}>
+            Connect your account
+          </Button>
+        </div>
+      )}
+      {!connection.connector && (auth === "user" || (auth === "app" && isOperator)) && (
         <form method="post" onSubmit={storeToken} className="flex gap-2 px-4 py-3">
           <SecretInput
             name="token"

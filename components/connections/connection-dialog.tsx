@@ -42,6 +42,7 @@ export function ConnectionDialog({ connection, taken, reload, onClose }: Props) 
     const body = {
       ...{ url, description, auth, approval, preset: preset || undefined, token: token?.trim() || undefined },
       ...{
+        connector: connection?.connector,
         readTools: linesOf(readTools),
         stations: ticked("stations"),
         repos: ticked("repos"),
