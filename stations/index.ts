@@ -1,6 +1,7 @@
 import { analyst } from "./analyst";
 import { classifier } from "./classifier";
 import { docsWriter } from "./docs-writer";
+import { editor } from "./editor";
 import { implementer } from "./implementer";
 import { researcher } from "./researcher";
 import { reviewer } from "./reviewer";
@@ -9,4 +10,12 @@ import type { Station } from "./station";
 /** Stations that add to the implementer's change, in this order, for each repository whose settings name them. */
 export const FINISHERS: Station<unknown>[] = [docsWriter];
 
-export const STATIONS: Station<unknown>[] = [classifier, researcher, analyst, implementer, ...FINISHERS, reviewer];
+export const STATIONS: Station<unknown>[] = [
+  classifier,
+  researcher,
+  analyst,
+  implementer,
+  ...FINISHERS,
+  reviewer,
+  editor,
+];

@@ -44,6 +44,13 @@ export const KINDS: Record<InboxCard["kind"], Kind> = {
     reject: "Decline",
     ifRejected: "The work that asked goes no further.",
   },
+  checkpoint: {
+    label: "Checkpoint",
+    icon: MessageCircleQuestion,
+    approve: "Choose",
+    reject: "Reject",
+    ifRejected: "The script is not run again.",
+  },
   security: {
     label: "Security hold",
     icon: ShieldAlert,

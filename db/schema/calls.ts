@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { index, integer, json, pgTable, text } from "drizzle-orm/pg-core";
+import { boolean, index, integer, json, pgTable, text } from "drizzle-orm/pg-core";
 import { createdAt, moment, position, prose, record } from "./columns";
 import type { Trust } from "./vocabulary";
 
@@ -51,6 +51,8 @@ export const calls = pgTable(
     twin: text(),
     /** The only person who is shown its arguments. */
     privateTo: text(),
+    /** An operator queued it, so approving it does not run it. */
+    isManual: boolean().notNull().default(false),
     /** The round of its session run in which the model heard what was decided. */
     toldInRound: integer(),
     decidedBy: text(),

@@ -1,6 +1,7 @@
 export * from "./auth";
 export * from "./backtests";
 export * from "./calls";
+export * from "./catalog";
 export * from "./connections";
 export * from "./documents";
 export * from "./hosting";

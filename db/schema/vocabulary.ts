@@ -14,10 +14,20 @@ export const RUN_STATUSES = [
 export type RunStatus = (typeof RUN_STATUSES)[number];
 export const LIVE_STATUSES = ["queued", "running", "parked", "waiting"] as const satisfies RunStatus[];
 
-/** `line` takes a work item to a draft. `ci_fix`, `revision` and `conflict` follow up on that draft. A `session` run answers one message. */
-export type RunKind = "line" | "ci_fix" | "revision" | "conflict" | "summary" | "session";
+/** `line` takes a work item to a draft. `ci_fix`, `revision` and `conflict` follow up on that draft. A `session` run answers one message, and a `tool` run makes one call that needs a sandbox. */
+export type RunKind = "line" | "ci_fix" | "revision" | "conflict" | "summary" | "session" | "tool" | "digest";
 
-export const RUN_SOURCES = ["label", "ci", "review", "pull_request", "api", "mention", "linear", "chat"] as const;
+export const RUN_SOURCES = [
+  "label",
+  "ci",
+  "review",
+  "pull_request",
+  "api",
+  "mention",
+  "linear",
+  "chat",
+  "schedule",
+] as const;
 export type RunSource = (typeof RUN_SOURCES)[number];
 
 /** Where a run's requester reads its progress. */
@@ -26,6 +36,8 @@ export type Thread =
   | { kind: "github"; number: number; reviewThread?: number }
   | { kind: "linear"; sessionId: string; issueId?: string }
   | { kind: "chat"; owner: string; id: string }
+  /** One firing of a schedule. */
+  | { kind: "schedule"; name: string; firing: string }
   | { kind: "none" };
 
 /** The request as it stood at the trigger, with hidden markup already removed. */

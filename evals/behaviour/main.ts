@@ -80,7 +80,7 @@ const isScripted = !hasModelSetting(process.env);
 if (!isScripted) patience.ms = REAL_MODEL_MS;
 await setup();
 
-let models;
+let models = { env: {}, close() {} };
 const repos = chosen.map(({ scripted = [], settings, ...rest }) => [
   repoOf(rest),
   { summaries: false, ...settings, models: Object.fromEntries(scripted.map((agent) => [agent, SCRIPTED])) },

@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { db } from "@/db";
-import { type Call, type Hold, holds, type Suggestion, suggestions } from "@/db/schema";
+import { type Call, type Checkpoint, type Hold, holds, type Suggestion, suggestions } from "@/db/schema";
+import { approveCheckpoint, findCheckpoint, holdCheckpoint, rejectCheckpoint } from "@/lib/catalog/checkpoints";
 import { Refusal } from "@/lib/errors";
 import { acceptSuggestion, dismissSuggestion } from "@/lib/memory/suggestions";
 import { TOOL_POLICIES } from "@/lib/policy/table";
@@ -11,7 +12,11 @@ export const VERBS = ["approve", "reject", "hold"] as const;
 export type Verb = (typeof VERBS)[number];
 
 /** Anything that waits for a person. */
-export type Waiting = ({ type: "call" } & Call) | ({ type: "hold" } & Hold) | ({ type: "suggestion" } & Suggestion);
+export type Waiting =
+  | ({ type: "call" } & Call)
+  | ({ type: "hold" } & Hold)
+  | ({ type: "checkpoint" } & Checkpoint)
+  | ({ type: "suggestion" } & Suggestion);
 
 export interface Approver extends Answerer {
   /** Whether GitHub gives them write permission on the repository. A trusted Linear member may have none. */
@@ -23,6 +28,8 @@ export async function findWaiting(id: string): Promise<Waiting | undefined> {
   if (call) return { type: "call", ...call };
   const [hold] = await db().select().from(holds).where(eq(holds.id, id));
   if (hold) return { type: "hold", ...hold };
+  const checkpoint = await findCheckpoint(id);
+  if (checkpoint) return { type: "checkpoint", ...checkpoint };
   const [suggestion] = await db().select().from(suggestions).where(eq(suggestions.id, id));
   return suggestion && { type: "suggestion", ...suggestion };
 }
@@ -48,6 +55,12 @@ export async function answer(item: Waiting, verb: Verb, by: Approver, text?: str
       return;
     case "hold":
       return { approve: releaseHold, reject: rejectHold, hold: setHoldAside }[verb](item, by, text);
+    case "checkpoint":
+      return { approve: approveCheckpoint, reject: rejectCheckpoint, hold: holdCheckpoint }[verb](
+        item,
+        by.principal,
+        text,
+      );
     case "suggestion":
       if (verb === "approve") return acceptSuggestion(item, by.principal, text || undefined);
       if (verb === "reject") return dismissSuggestion(item, by.principal);

@@ -4,6 +4,7 @@ import { type Call, type CallStatus, calls, WAITING_STATUSES } from "@/db/schema
 import { announce, isWaiting, runApproved } from "@/lib/calls/gate";
 import { findTool } from "@/lib/catalog";
 import type { Actor } from "@/lib/catalog/tool";
+import { startToolRun } from "@/lib/catalog/tool-run";
 import { actorOf, CONTRACT, callerFor, coversOf, effectOf } from "@/lib/catalog/use";
 import { explain, Refusal } from "@/lib/errors";
 import { LIMITS } from "@/lib/limits";
@@ -82,7 +83,7 @@ export async function retireIfStale(call: Call): Promise<boolean> {
   return reason !== null;
 }
 
-async function whatChanged(call: Call): Promise<string | null> {
+export async function whatChanged(call: Call): Promise<string | null> {
   if (!call.covers) return null;
   const tool = await findTool(call.repo, call.tool);
   if (!tool) return `There is no longer a tool called ${call.tool}.`;
@@ -107,6 +108,9 @@ export async function carryOut(call: Call, actor: Actor = actorOf(call)): Promis
     return;
   }
   const tool = await findTool(call.repo, call.tool);
-  if (tool) await runApproved(call, effectOf(tool, actor), callerFor(tool, actor).fence);
+  if (tool?.blockers?.length)
+    await settleCall(call, { status: "denied", reason: tool.blockers.join(" ") }, ["approved", "running"]);
+  else if (tool?.needsRun && !actor.context) await startToolRun(call);
+  else if (tool) await runApproved(call, effectOf(tool, actor), callerFor(tool, actor).fence);
   else await fail(`There is no longer a tool called ${call.tool}.`);
 }

@@ -28,8 +28,11 @@ export async function waitingOn(repo: string, thread: Thread): Promise<Waiting[]
   ];
 }
 
-export const describeWaiting = (item: Waiting) =>
-  item.type === "call" ? summaryOf(item) : item.type === "hold" ? HOLD_SUMMARIES[item.kind] : item.text;
+export function describeWaiting(item: Waiting): string {
+  if (item.type === "call") return summaryOf(item);
+  if (item.type === "hold") return HOLD_SUMMARIES[item.kind];
+  return item.type === "checkpoint" ? "Choose how a script goes on" : "Add a note to the brain";
+}
 
 /** The ways to answer what waits on a thread: in words, and as choices where the surface can show them. */
 export async function waysToAnswer(repo: string, thread: Thread): Promise<{ text: string; options: Option[] } | null> {

@@ -2,6 +2,7 @@ import { and, eq, inArray, isNotNull, lt, sql } from "drizzle-orm";
 import { db, fromNow } from "@/db";
 import { type Call, calls, WAITING_STATUSES } from "@/db/schema";
 import { runApproved } from "@/lib/calls/gate";
+import { expireCheckpoints } from "@/lib/catalog/checkpoints";
 import { askReviewers, deleteBranch, editComment, editDraft, postComment, replyToReview } from "@/lib/github/effects";
 import { LIMITS } from "@/lib/limits";
 import { postActivity, updateLinearSession } from "@/lib/linear/effects";
@@ -29,19 +30,23 @@ export async function tendCalls(): Promise<void> {
   for (const call of await db().select().from(calls).where(overdue)) {
     await settleCall(call, { status: "expired", reason: EXPIRY_NOTICE });
   }
+  await expireCheckpoints();
   // Its process died while it ran. It keeps its start time, so the gate looks for the effect before repeating it.
   await db()
     .update(calls)
     .set({ status: "approved" })
     .where(and(eq(calls.status, "running"), isNotNull(calls.decidedBy), lt(calls.startedAt, fromNow(-ABANDONED_MS))));
-  const approved = await db().select().from(calls).where(eq(calls.status, "approved"));
+  const approved = await db()
+    .select()
+    .from(calls)
+    .where(and(eq(calls.status, "approved"), eq(calls.isManual, false)));
   await Promise.all(approved.map(runIfOrphaned));
 }
 
 async function runIfOrphaned(call: Call): Promise<void> {
   const run = call.runId ? await findRun(call.runId) : undefined;
   const isLineEffect = call.tool.startsWith("line__");
-  if (run && isLive(run) && (run.kind === "session" || isLineEffect)) return;
+  if (run && isLive(run) && (run.kind === "session" || run.kind === "tool" || isLineEffect)) return;
   if (!isLineEffect) return carryOut(call);
   const effect = LINE_EFFECTS.find(({ tool }) => tool === call.tool);
   if (effect) await runApproved(call, effect);

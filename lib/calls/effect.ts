@@ -14,4 +14,14 @@ export interface Effect<Args, Result> {
   delayFor?(error: unknown, attempt: number): number | null;
 }
 
+/** A failure whose receipt should keep what came of it, such as a script's exit code and output. */
+export class Unsuccessful extends Error {
+  constructor(
+    message: string,
+    readonly result: unknown,
+  ) {
+    super(message);
+  }
+}
+
 export const defineEffect = <Args, Result>(effect: Effect<Args, Result>) => effect;

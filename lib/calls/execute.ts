@@ -4,7 +4,7 @@ import { type Call, calls } from "@/db/schema";
 import { explain } from "@/lib/errors";
 import { retrying } from "@/lib/retry";
 import { Interrupt } from "@/lib/runs/context";
-import type { Effect } from "./effect";
+import { type Effect, Unsuccessful } from "./effect";
 
 class OutcomeUnseen extends Error {}
 
@@ -40,6 +40,7 @@ export async function execute<Args, Result>(
       return {
         status: error instanceof OutcomeUnseen ? ("unknown" as const) : ("failed" as const),
         reason: explain(error),
+        result: error instanceof Unsuccessful ? error.result : undefined,
       };
     },
   );

@@ -23,7 +23,7 @@ export interface Caller {
 export type Receipt<Result> = Omit<Call, "result"> & { result: Result | null };
 
 /** What is kept with a call for whoever may be asked to approve it. */
-export type Card = Partial<Pick<Call, "summary" | "preview" | "covers" | "twin" | "privateTo">>;
+export type Card = Partial<Pick<Call, "summary" | "preview" | "covers" | "twin" | "privateTo" | "isManual">>;
 
 const STATUS_BY_DECISION = { run: "running", park: "pending", deny: "denied" } as const;
 
@@ -95,7 +95,9 @@ async function recordIntent(
 ): Promise<Intent> {
   const decision = await decideFor(caller, request.tool, earlier?.args ?? request.args);
   // An approval answers a park, but it never outranks a denial that came later.
-  const status = decision.kind === "park" && earlier?.decidedBy ? "running" : STATUS_BY_DECISION[decision.kind];
+  const allowed = decision.kind === "park" && earlier?.decidedBy ? "running" : STATUS_BY_DECISION[decision.kind];
+  // An operator's call is only queued here. Running it is a step of its own.
+  const status: Call["status"] = allowed === "running" && request.isManual && !earlier ? "approved" : allowed;
   const twin = status === "pending" && request.twin && (await waitingTwin(request.twin));
   if (twin) return { call: twin };
 

@@ -23,5 +23,5 @@ function resultOf(call: Call): string {
   if (isWaiting(call)) {
     return `pending: ${call.id} has not run, and waits for a person's approval. ${call.reason} They are being asked, and you will be told the outcome. Do not call it again.`;
   }
-  throw new Error(`${call.status}: ${call.reason}`);
+  throw new Error(`${call.status}: ${call.reason}${call.result ? `\n${present(call.result)}` : ""}`);
 }

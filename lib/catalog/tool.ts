@@ -26,6 +26,12 @@ interface Contract<Input> {
   approval?: "session" | "always";
   /** Its arguments and result are the caller's alone. */
   isPrivate?: boolean;
+  /** What keeps it from running on this host. No approval lifts these. */
+  blockers?: string[];
+  /** Why it cannot run just now, though it may later. */
+  unready?: string;
+  /** It works in a sandbox, and sandboxes belong to runs. */
+  needsRun?: boolean;
 }
 
 export interface ReadTool<Input = unknown> extends Contract<Input> {

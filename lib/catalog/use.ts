@@ -20,17 +20,25 @@ export interface Occasion {
   /** Within one scope, a call that is already waiting is not asked for twice. */
   scope?: string;
   circumstances?: Partial<Circumstances>;
+  /** Queue it, and run nothing. */
+  isManual?: boolean;
 }
 
 /** Takes a call with valid input through the gate. */
 export async function callTool(tool: CatalogTool, input: unknown, actor: Actor, occasion: Occasion): Promise<Use> {
   const caller = callerFor(tool, actor, occasion.circumstances);
   const { kind: decision } = await decideFor(caller, tool.name, input);
-  if (tool.kind === "read" && decision === "run") return { read: await tool.read(input, actor) };
+  if (tool.kind === "read" && decision === "run" && !occasion.isManual) return { read: await tool.read(input, actor) };
   const needsCard = decision !== "deny" && !(await callWithKey(actor.repo, occasion.key));
   const card = needsCard ? await cardFor(tool, input, actor, occasion.scope) : {};
   const privateTo = tool.isPrivate ? await personOf(actor.principal) : null;
-  return { call: await passGate(caller, effectOf(tool, actor), input, occasion.key, { ...card, privateTo }) };
+  return {
+    call: await passGate(caller, effectOf(tool, actor), input, occasion.key, {
+      ...card,
+      privateTo,
+      isManual: occasion.isManual,
+    }),
+  };
 }
 
 export function callerFor(tool: CatalogTool, actor: Actor, circumstances?: Partial<Circumstances>): Caller {
@@ -38,7 +46,12 @@ export function callerFor(tool: CatalogTool, actor: Actor, circumstances?: Parti
   const needsApproval = tool.approval && APPROVAL_REASONS[tool.approval];
   return {
     ...actor,
-    circumstances: { policy: tool.policy, needsApproval, ...circumstances },
+    circumstances: {
+      policy: tool.policy,
+      needsApproval,
+      blocked: tool.blockers?.join(" ") || undefined,
+      ...circumstances,
+    },
     fence: context && (() => updateRun(context)),
   };
 }

@@ -86,10 +86,11 @@ export async function callRemote(
   const result = await connected(connection, user, signal, (client) =>
     client.callTool({ name, arguments: args, options: { signal } }),
   );
+  return { text: textOfResult(result), isError: result.isError === true };
+}
+
+export function textOfResult(result: Awaited<ReturnType<MCPClient["callTool"]>>): string {
   const parts = (Array.isArray(result.content) ? result.content : []) as { type: string; text?: string }[];
   const text = parts.map((part) => part.text ?? `(${part.type} content left out)`).join("\n");
-  return {
-    text: stripInvisible(text || JSON.stringify(result.structuredContent ?? "")),
-    isError: result.isError === true,
-  };
+  return stripInvisible(text || JSON.stringify(result.structuredContent ?? ""));
 }

@@ -1,3 +1,4 @@
+import { teamTools } from "@/lib/catalog/team/tools";
 import type { Actor, CatalogTool } from "@/lib/catalog/tool";
 import { explain } from "@/lib/errors";
 import { oneLine } from "@/lib/text/clip";
@@ -24,11 +25,13 @@ export async function searchConnections(actor: Actor, query: string, only?: stri
       const remotes = await refreshListing(connection, actor).catch((error) => void errors.push(explain(error)));
       return toCatalogTools(connection, remotes ?? []);
     });
-  const matches = (await Promise.all(listings))
+  const team =
+    !only || only === "team" ? (await teamTools(actor.repo)).filter(({ blockers }) => !blockers?.length) : [];
+  const matches = [team, ...(await Promise.all(listings))]
     .flat()
     .filter((tool) => relevance(tool, words) > 0)
     .sort((a, b) => relevance(b, words) - relevance(a, words));
-  if (errors.length > 0 && errors.length === listings.length) throw new Error(errors.join("\n"));
+  if (team.length === 0 && errors.length > 0 && errors.length === listings.length) throw new Error(errors.join("\n"));
   return {
     tools: matches
       .slice(0, MAX_FOUND)

@@ -1,6 +1,7 @@
 import picomatch from "picomatch";
 import type { RemoteTool } from "@/db/schema";
 import { inputFrom } from "@/lib/catalog/json-schema";
+import { redactArgs } from "@/lib/catalog/redact";
 import { type Actor, type CatalogTool, defineRead, defineWrite } from "@/lib/catalog/tool";
 import { fingerprint } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
@@ -65,7 +66,7 @@ function toCatalogTool(
     policy: "write",
     explain: (args) => ({
       summary: `Call ${name} on ${connection.name}`,
-      preview: { kind: "markdown", text: fenced(JSON.stringify(args, null, 2), "json") },
+      preview: { kind: "markdown", text: fenced(JSON.stringify(redactArgs(args), null, 2), "json") },
     }),
     covers: async () => ({ "the server's address": fingerprint(connection.url) }),
     perform: (args, _, actor) => call(args, actor),

@@ -1,5 +1,6 @@
 import { Refusal } from "@/lib/errors";
 import { backendChecks } from "./backends";
+import { catalogChecks } from "./catalog";
 import type { Check } from "./check";
 import { connectionChecks } from "./connections";
 import { githubChecks } from "./github";
@@ -13,6 +14,7 @@ const SOURCES: (() => Check[] | Promise<Check[]>)[] = [
   modelChecks,
   installChecks,
   backendChecks,
+  catalogChecks,
   connectionChecks,
 ];
 

@@ -46,6 +46,7 @@ function placeOf({ repo, thread, work }: Run): string {
       : `issue #${work.issue} on GitHub, where others read your replies`,
     linear: `an agent session in Linear${work.url ? `, on ${work.url}` : ""}`,
     chat: "a private chat in Foreman's dashboard",
+    schedule: "a scheduled turn. Nobody is waiting, and your reply is its report",
     none: "a task with no thread",
   }[thread.kind];
   return `The repository is ${repo}. This conversation is ${where}.`;

@@ -8,6 +8,7 @@ import { fenced, Interrupt, type Outcome, type RunContext } from "@/lib/runs/con
 import { waitForPerson } from "@/lib/runs/holds";
 import { stage } from "@/lib/runs/stages";
 import { callerOf } from "@/lib/runs/write";
+import { shareReport } from "@/lib/schedules/report";
 import { oneLine } from "@/lib/text/clip";
 import { say } from "@/lib/threads";
 import { type Said, takeRound } from "./round";
@@ -24,6 +25,7 @@ export async function converse(context: RunContext): Promise<Outcome> {
   for (let round = 0; round === 0 || decided.length > 0; round++) {
     const said = await stage(context, "orchestrator", round, (current) => takeRound(context, current, decided));
     await deliver(context, said, round);
+    await shareReport(context, said.text, String(round));
     question = said.question ? { ...said.question, key: String(round) } : question;
     lastWords = said.text || lastWords;
     await runApprovedCalls(context);

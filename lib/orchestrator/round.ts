@@ -16,7 +16,7 @@ import { mask } from "@/lib/text/mask";
 import type { Post } from "@/lib/threads";
 import { briefFor, hasNewSpeaker } from "./brief";
 import { sessionOf } from "./sessions";
-import { readSkills } from "./skills";
+import { skillsFor } from "./skills";
 import { toolsFor } from "./toolbox";
 import { askQuestion, question } from "./tools/root";
 
@@ -36,7 +36,7 @@ export async function takeRound(context: RunContext, stage: Stage, decided: Call
   let tools = await toolsFor(context);
   const text = await runAgent(context, stage, {
     model: openModel(modelIdFor("orchestrator", context.settings.models)),
-    instructions: await instructions(),
+    instructions: await instructions(context.run.repo),
     get tools() {
       return tools;
     },
@@ -62,9 +62,9 @@ export async function takeRound(context: RunContext, stage: Stage, decided: Call
   return { ...said, post: await postFor(context, stage, decided, said) };
 }
 
-async function instructions(): Promise<string> {
+async function instructions(repo: string): Promise<string> {
   const own = await readFile(path.join(process.cwd(), "lib", "orchestrator", "instructions.md"), "utf8");
-  const skills = (await readSkills()).map(({ name, description }) => `${name}: ${description}`);
+  const skills = (await skillsFor(repo)).map(({ name, description }) => `${name}: ${description}`);
   return compose(own.trim(), section("skills", bullets(skills)));
 }
 

@@ -1,6 +1,8 @@
 import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import matter from "gray-matter";
+import { catalogOf } from "@/lib/catalog/team/stored";
+import { oneLine } from "@/lib/text/clip";
 
 export interface Skill {
   name: string;
@@ -18,4 +20,16 @@ export async function readSkills(): Promise<Skill[]> {
       return { name: data.name, description: data.description, guidance: content.trim() };
     }),
   );
+}
+
+/** Foreman's own, and the team's skills, commands and playbooks. One of the team's replaces ours of the same name. */
+export async function skillsFor(repo: string) {
+  const teams = (await catalogOf(repo)).entries
+    .filter(({ family }) => family === "skill" || family === "slash-command" || family === "superpower")
+    .map(({ name, description, body, sourceText }) => ({
+      name,
+      description: oneLine(description, 200),
+      guidance: body ?? sourceText ?? description,
+    }));
+  return [...(await readSkills()).filter(({ name }) => !teams.some((own) => own.name === name)), ...teams];
 }

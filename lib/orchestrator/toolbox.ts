@@ -5,6 +5,8 @@ import type { Tool } from "@/lib/agent/tool";
 import { readPolicy } from "@/lib/calls/policy";
 import { builtInTools } from "@/lib/catalog";
 import { offer } from "@/lib/catalog/offer";
+import { TEAM_PREFIX } from "@/lib/catalog/team/file";
+import { teamTools } from "@/lib/catalog/team/tools";
 import type { CatalogTool } from "@/lib/catalog/tool";
 import { actorIn } from "@/lib/catalog/use";
 import { knownConnectionTools } from "@/lib/connections/tools";
@@ -17,7 +19,10 @@ export async function toolsFor(context: RunContext): Promise<Tool[]> {
   const { run } = context;
   const { policy } = await readPolicy();
   const own = builtInTools().filter(({ name }) => policy.allowMerge || name !== "github__mergePullRequest");
-  const found = await knownConnectionTools(run.repo, (await sessionOf(run)).connectionTools);
+  const { connectionTools: names } = await sessionOf(run);
+  const team = names.some((name) => name.startsWith(TEAM_PREFIX)) ? await teamTools(run.repo, { fresh: true }) : [];
+  const known = [...team, ...(await knownConnectionTools(run.repo, names))];
+  const found = names.flatMap((name) => known.find((tool) => tool.name === name) ?? []);
   return [...own, ...found].map((tool) => offer(tool, actorIn(context), () => occasionFor(context, tool)));
 }
 

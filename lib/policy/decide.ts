@@ -19,6 +19,8 @@ export interface Circumstances {
   policy?: PolicyName;
   /** Why the tool's own contract wants a person to approve this call. */
   needsApproval?: string;
+  /** Why it cannot run on this host, whoever approves. */
+  blocked?: string;
 }
 
 export interface Request extends Circumstances {
@@ -82,6 +84,7 @@ function byTable(policy: Policy, { trust, policy: given }: Request, tool: string
 function byArguments(policy: Policy, request: Request, args: Args): Decision {
   const { tool, trust } = request;
   const deny = (reason: string) => ({ kind: "deny", reason }) as const;
+  if (request.blocked) return deny(request.blocked);
   if (tool === "github__mergePullRequest" && !policy.allowMerge) {
     return deny("Merging is off. An operator can turn it on in the policy.");
   }
@@ -108,7 +111,10 @@ function bySession(policy: Policy, request: Request): Decision {
   const writesMemory = MEMORY_WRITES.includes(request.tool);
   if (!writesMemory && (name === "none" || name === "line")) return { kind: "run" };
   if (request.askBeforeWriting) return { kind: "park", reason: "This chat asks before writing." };
-  if (request.readOutsideText && (writesMemory || policy.outsideTextParksEveryWrite)) {
+  if (
+    request.readOutsideText &&
+    (writesMemory || request.tool.startsWith("team__") || policy.outsideTextParksEveryWrite)
+  ) {
     return { kind: "park", reason: "This session has read text by someone without write permission." };
   }
   return { kind: "run" };

@@ -3,6 +3,7 @@ import type { RequestListener } from "node:http";
 import { closeDatabase } from "@/db";
 import { DEMO_MODEL, modelIdFor } from "@/lib/agent/models";
 import { signInLink } from "@/lib/auth/link";
+import { stopRuntimes } from "@/lib/catalog/host/runtimes";
 import { withDeadline } from "@/lib/deadline";
 import { explain } from "@/lib/errors";
 import { releaseAllClaims } from "@/lib/intake/deliveries";
@@ -60,7 +61,7 @@ function shutDownOnSignal(stopListening: () => void): void {
     isStopping = true;
     stopListening();
     stopChores();
-    const settling = suspendRuns().then(closeDatabase);
+    const settling = Promise.all([suspendRuns(), stopRuntimes()]).then(closeDatabase);
     await withDeadline(settling, { ms: SHUTDOWN_MS, what: "Shutting down" }).catch((error) =>
       console.error(explain(error)),
     );

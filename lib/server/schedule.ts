@@ -9,6 +9,7 @@ import { announceNews } from "@/lib/notify";
 import { admitRuns } from "@/lib/runs/queue";
 import { driveRun } from "@/lib/runs/workflow";
 import { runOfSandbox, sandboxes } from "@/lib/sandbox";
+import { fireDueSchedules } from "@/lib/schedules";
 import { forgetOldRecords } from "./retention";
 
 /**
@@ -19,6 +20,7 @@ export const CHORES: { name: string; everyMs: number; work(): Promise<unknown> }
   { name: "sweep", everyMs: 1000, work: sweepDueRepositories },
   { name: "deliveries", everyMs: 1000, work: decideDueDeliveries },
   { name: "calls", everyMs: 5000, work: tendCalls },
+  { name: "schedules", everyMs: 5000, work: fireDueSchedules },
   { name: "queue", everyMs: 1000, work: startAdmittedRuns },
   { name: "notifications", everyMs: 2000, work: announceNews },
   { name: "sandboxes", everyMs: 5 * 60_000, work: removeStraySandboxes },

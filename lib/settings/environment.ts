@@ -108,6 +108,7 @@ const schema = z.object({
   FACTORY_DATA_DIR: z.string().default(".foreman-data"),
   DATABASE_URL: postgresUrl.optional(),
   DATABASE_URL_UNPOOLED: postgresUrl.optional(),
+  FACTORY_HOST_POLICY: optional,
   FACTORY_RETENTION_DAYS: count.optional(),
   FACTORY_STORAGE: oneOf("folder", "database", "blob").optional(),
   FACTORY_SANDBOX: oneOf("local", "vercel").optional(),

@@ -31,6 +31,7 @@ export async function say(caller: Caller, thread: Thread, post: Post, key: strin
       return passGate(caller, postActivity, { sessionId: thread.sessionId, content, options }, key);
     }
     case "chat":
+    case "schedule":
     case "none":
       return null;
   }

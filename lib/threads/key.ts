@@ -9,6 +9,8 @@ export function keyOf(thread: Thread): string | null {
       return `linear:${thread.sessionId}`;
     case "chat":
       return `chat:${thread.owner}:${thread.id}`;
+    case "schedule":
+      return `schedule:${thread.name}:${thread.firing}`;
     case "none":
       return null;
   }

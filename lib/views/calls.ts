@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { and, desc, eq, inArray } from "drizzle-orm";
 import { z } from "zod";
 import { db } from "@/db";
@@ -5,6 +6,7 @@ import { CALL_STATUSES, type Call, calls } from "@/db/schema";
 import { findCall } from "@/lib/approvals/calls";
 import { permissionOn, visibleTo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
+import { redactArgs } from "@/lib/catalog/redact";
 import { Refusal } from "@/lib/errors";
 import { personOf } from "@/lib/memory/people";
 import { before, pageQuery, repoFilter, someOf, toList, type Wire } from "./list";
@@ -22,13 +24,28 @@ export function toCallView(
   person?: string,
 ) {
   const isHidden = privateTo !== null && privateTo !== person;
-  return { ...call, ...(isHidden && { args: {} as unknown, preview: null, result: null }), isHidden };
+  return {
+    ...call,
+    args: redactArgs(call.args),
+    ...(isHidden && { args: {} as unknown, preview: null, result: null }),
+    isHidden,
+  };
 }
 
 export async function visibleCall(viewer: Viewer, id: string) {
   const call = await findCall(id);
   if (!call || permissionOn(viewer, call.repo) === "none") throw new Refusal("not_found", `There is no call ${id}.`);
   return call;
+}
+
+const RECEIPT_WAIT_MS = 20_000;
+
+/** Waits a little for a call that was just started, so that a quick one is answered with its receipt. */
+export async function showOnceEnded(viewer: Viewer, id: string) {
+  const deadline = Date.now() + RECEIPT_WAIT_MS;
+  while (Date.now() < deadline && ["approved", "running"].includes((await visibleCall(viewer, id)).status))
+    await sleep(200);
+  return showCall(viewer, id);
 }
 
 export async function showCall(viewer: Viewer, id: string) {

@@ -1,7 +1,17 @@
 import { and, count, desc, eq, inArray, isNotNull, isNull, ne, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { db } from "@/db";
-import { calls, type Hold, holds, type Preview, type Run, runs, suggestions, WAITING_STATUSES } from "@/db/schema";
+import {
+  calls,
+  checkpoints,
+  type Hold,
+  holds,
+  type Preview,
+  type Run,
+  runs,
+  suggestions,
+  WAITING_STATUSES,
+} from "@/db/schema";
 import { answer, findWaiting, type Verb, type Waiting } from "@/lib/approvals/answer";
 import { expiryOf } from "@/lib/approvals/calls";
 import { describeWaiting } from "@/lib/approvals/on-thread";
@@ -34,6 +44,8 @@ const WHY_HELD: Record<Hold["kind"], string> = {
   question: "It cannot go on without an answer.",
 };
 
+type Source = typeof calls | typeof holds | typeof suggestions | typeof checkpoints;
+
 const markdown = (text: string): Preview => ({ kind: "markdown", text });
 
 function detailsOf(item: Waiting, person: string | undefined) {
@@ -54,13 +66,26 @@ function detailsOf(item: Waiting, person: string | undefined) {
     const { kind, prompt, options, answer } = item;
     return { kind, status, isOpen, options, preview: markdown(prompt), why: WHY_HELD[kind], outcome: answer };
   }
+  if (item.type === "checkpoint") {
+    const { question, choices: options, answer: outcome, expiresAt } = item;
+    const why = "A script stopped to ask, and runs again with the choice.";
+    return {
+      kind: "checkpoint" as const,
+      status,
+      isOpen,
+      options,
+      preview: markdown(question),
+      why,
+      outcome,
+      expiresAt,
+    };
+  }
   const why = `${item.source === "review" ? "A review taught a run" : "A run learned"} this, and only a person can put it in the brain.`;
   return {
     kind: "suggestion" as const,
     status,
     isOpen,
     why,
-    summary: "Add a note to the brain",
     preview: markdown(item.text),
   };
 }
@@ -85,16 +110,22 @@ export type InboxCard = Wire<ReturnType<typeof toCard>>;
 export async function listInbox(viewer: Viewer, { status, repo, limit, cursor = 0 }: z.infer<typeof inboxQuery>) {
   const isOpen = status === "open";
   const end = cursor + limit;
-  const mine = (table: typeof calls | typeof holds | typeof suggestions, ...more: (SQL | undefined)[]) =>
+  const mine = (table: Source, ...more: (SQL | undefined)[]) =>
     and(
       visibleTo(viewer, table.repo),
       repo ? eq(table.repo, repo) : undefined,
       isOpen ? undefined : isNotNull(table.decidedAt),
       ...more,
     );
-  const newest = (table: typeof calls | typeof holds | typeof suggestions) =>
-    desc(isOpen ? table.position : table.decidedAt);
-  const [parked, held, suggested] = await Promise.all([
+  const newest = (table: Source) => desc(isOpen ? table.position : table.decidedAt);
+  const [asked, parked, held, suggested] = await Promise.all([
+    db()
+      .select()
+      .from(checkpoints)
+      .leftJoin(runs, eq(runs.id, checkpoints.runId))
+      .where(mine(checkpoints, (isOpen ? eq : ne)(checkpoints.status, "open")))
+      .orderBy(newest(checkpoints))
+      .limit(end + 1),
     db()
       .select()
       .from(calls)
@@ -123,6 +154,7 @@ export async function listInbox(viewer: Viewer, { status, repo, limit, cursor = 
   );
   const cards = [
     ...parked.map((row) => toCard(viewer, { type: "call", ...row.calls }, row.runs, person)),
+    ...asked.map((row) => toCard(viewer, { type: "checkpoint", ...row.checkpoints }, row.runs)),
     ...held.map((row) => toCard(viewer, { type: "hold", ...row.holds }, row.runs)),
     ...suggested.map((row) => toCard(viewer, { type: "suggestion", ...row.suggestions }, row.runs)),
   ].sort((a, b) => Number(b.decidedAt ?? b.createdAt) - Number(a.decidedAt ?? a.createdAt));
@@ -135,7 +167,11 @@ export async function listInbox(viewer: Viewer, { status, repo, limit, cursor = 
 
 /** What is open and not on hold. */
 export async function countInbox(viewer: Viewer): Promise<number> {
-  const [parked, suggested, [held]] = await Promise.all([
+  const [asked, parked, suggested, [held]] = await Promise.all([
+    db().$count(
+      checkpoints,
+      and(visibleTo(viewer, checkpoints.repo), eq(checkpoints.status, "open"), isNull(checkpoints.heldBy)),
+    ),
     db().$count(calls, and(visibleTo(viewer, calls.repo), eq(calls.status, "pending"))),
     db().$count(
       suggestions,
@@ -147,7 +183,7 @@ export async function countInbox(viewer: Viewer): Promise<number> {
       .innerJoin(runs, eq(runs.id, holds.runId))
       .where(and(visibleTo(viewer, holds.repo), eq(holds.status, "open"), isNull(holds.heldBy), notOthersChat(viewer))),
   ]);
-  return parked + suggested + (held?.total ?? 0);
+  return asked + parked + suggested + (held?.total ?? 0);
 }
 
 async function visibleItem(viewer: Viewer, id: string) {

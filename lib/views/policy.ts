@@ -1,38 +1,17 @@
 import { desc } from "drizzle-orm";
 import { db } from "@/db";
-import { calls, TRUST_CLASSES, type Trust } from "@/db/schema";
+import { calls } from "@/db/schema";
 import { visibleTo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
 import { readPolicy } from "@/lib/calls/policy";
 import { documentVersions } from "@/lib/memory/documents";
-import { type Circumstances, decide, ruleFor } from "@/lib/policy/decide";
+import { type Circumstances, decide } from "@/lib/policy/decide";
 import { DEFAULT_POLICY, type Policy, policySchema } from "@/lib/policy/schema";
-import { TOOL_POLICIES } from "@/lib/policy/table";
-import { env } from "@/lib/settings/environment";
 import type { Wire } from "./list";
 
 const REPLAYED_CALLS = 2000;
 const LISTED_CHANGES = 200;
 const VERSIONS = 100;
-
-export async function listTools() {
-  const { policy } = await readPolicy();
-  const items = [...TOOL_POLICIES].map(([name, group]) => ({
-    name,
-    policy: group,
-    rules: Object.fromEntries(TRUST_CLASSES.map((trust) => [trust, ruleFor(policy, name, trust)])),
-  }));
-  return { items, nextCursor: null };
-}
-
-/** What the gate would decide. Nothing is run or stored. */
-export async function planCall(tool: string, args: unknown, trust: Trust, ownThread?: number) {
-  const { version, policy } = await readPolicy();
-  const { FACTORY_LABEL: triggerLabel, FACTORY_BRANCH_PREFIX: branchPrefix } = env();
-  const decision = decide(policy, { tool, args, trust, triggerLabel, branchPrefix, ownThread });
-  const reason = decision.kind === "run" ? null : decision.reason;
-  return { tool, trust, decision: decision.kind, reason, policyVersion: version };
-}
 
 export async function policyVersions() {
   const rows = await documentVersions({ kind: "policy", scope: "" }, VERSIONS);

@@ -4,14 +4,14 @@ import { searchConnections } from "@/lib/connections/search";
 import { readArtifactTool } from "@/lib/runs/artifacts";
 import { noteOutsideText } from "../outside-text";
 import { sessionOfRun, updateSession } from "../sessions";
-import { readSkills } from "../skills";
+import { skillsFor } from "../skills";
 
 const loadSkill = defineRead({
   name: "load_skill",
   description: "Read one of your skills.",
   input: z.object({ name: z.string().trim().toLowerCase() }),
-  async read({ name }) {
-    const skills = await readSkills();
+  async read({ name }, { repo }) {
+    const skills = await skillsFor(repo);
     const skill = skills.find((other) => other.name === name);
     if (!skill)
       throw new Error(`There is no skill called ${name}. You have: ${skills.map((other) => other.name).join(", ")}.`);
@@ -32,7 +32,8 @@ const readArtifact = defineRead({
 
 const connectionSearch = defineRead({
   name: "connection_search",
-  description: "Find tools of connected services, such as Linear, by keywords. Those found become callable.",
+  description:
+    "Find the team's own tools and those of connected services, such as Linear, by keywords. Those found become callable.",
   input: z.object({
     query: z.string().trim().max(200).default(""),
     connection: z.string().trim().toLowerCase().optional(),

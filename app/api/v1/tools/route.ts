@@ -1,4 +1,4 @@
 import { endpoint } from "@/app/api/v1/endpoint";
-import { listTools } from "@/lib/views/policy";
+import { listTools, toolsQuery } from "@/lib/views/tools";
 
-export const GET = endpoint({}, listTools);
+export const GET = endpoint({ query: toolsQuery }, ({ viewer, query }) => listTools(viewer, query));

@@ -1,0 +1,11 @@
+import { z } from "zod";
+import { endpoint } from "@/app/api/v1/endpoint";
+import { sendToLine } from "@/lib/catalog/doctor";
+import { askerIn, inRepo } from "@/lib/views/catalog";
+
+const body = inRepo.extend({ ids: z.array(z.string().trim()).default([]) });
+
+export const POST = endpoint({ body, operatorsOnly: true }, async ({ viewer, body }) => ({
+  items: await sendToLine(askerIn(viewer, body.repo), body.ids),
+  nextCursor: null,
+}));

@@ -1,0 +1,122 @@
+import { and, eq, inArray } from "drizzle-orm";
+import { db } from "@/db";
+import { calls, dismissals, WAITING_STATUSES } from "@/db/schema";
+import { whatChanged } from "@/lib/approvals/calls";
+import { storedListing } from "@/lib/connections/client";
+import { connectionsFor } from "@/lib/connections/config";
+import { explain, Refusal } from "@/lib/errors";
+import { fingerprint } from "@/lib/ids";
+import { startLine } from "@/lib/intake/request";
+import { findRun } from "@/lib/runs/create";
+import { env } from "@/lib/settings/environment";
+import { mask } from "@/lib/text/mask";
+import { readHostPolicy } from "../host/policy";
+import type { Asker } from "../manual";
+import { surveyDefaultBranch } from "../projections/pull-request";
+import { CATALOG_FILE, isExecutable } from "../team/file";
+import { catalogOf } from "../team/stored";
+import { driftIn, type Finding, finding, findingsIn } from "./entries";
+import { hostPolicyFindings, runtimeFindings } from "./host";
+
+const DAY_MS = 86_400_000;
+const EXAMINED_CALLS = 100;
+
+/** Everything that is wrong with a repository's tools, errors first. */
+export async function examineCatalog(repo: string) {
+  const { entries, error } = await catalogOf(repo, { fresh: true });
+  const broken = (message: string) => [
+    finding({
+      kind: "catalog",
+      subject: CATALOG_FILE,
+      message,
+      where: CATALOG_FILE,
+      fix: "Correct it. Until then the last good catalog is in use.",
+    }),
+  ];
+  const host = await readHostPolicy(env());
+  const found = [
+    ...(error ? broken(error) : []),
+    ...entries.flatMap(findingsIn),
+    ...(entries.some(isExecutable) || host.problem?.includes("broken") ? hostPolicyFindings(host, entries) : []),
+    ...(await runtimeFindings(entries)),
+    ...(await surveyDefaultBranch(repo).then(
+      (surveyed) => driftIn(surveyed?.cells ?? []),
+      (failure) => broken(explain(failure)),
+    )),
+    ...(await connectionFindings(repo)),
+    ...(await approvalFindings(repo)),
+  ];
+  const dismissed = await db().select().from(dismissals).where(eq(dismissals.repo, repo));
+  return found
+    .map((item) => ({ ...item, dismissal: dismissed.find(({ findingId }) => findingId === item.id) ?? null }))
+    .sort((a, b) => a.severity.localeCompare(b.severity));
+}
+
+async function connectionFindings(repo: string): Promise<Finding[]> {
+  const found: Finding[] = [];
+  for (const { name: subject } of await connectionsFor(repo)) {
+    const listing = await storedListing(subject);
+    const fix = "Check it on the Connections page.";
+    if (listing?.error) found.push(finding({ kind: "connection", subject, message: listing.error, fix }));
+    else if (!listing || Date.now() - listing.checkedAt.getTime() > 7 * DAY_MS) {
+      found.push(
+        finding(
+          { kind: "health", severity: "warning", subject, message: "It has not been checked in the last week.", fix },
+          listing?.checkedAt,
+        ),
+      );
+    }
+  }
+  return found;
+}
+
+async function approvalFindings(repo: string): Promise<Finding[]> {
+  const open = await db()
+    .select()
+    .from(calls)
+    .where(and(eq(calls.repo, repo), inArray(calls.status, [...WAITING_STATUSES, "approved"])))
+    .limit(EXAMINED_CALLS);
+  const found: Finding[] = [];
+  for (const call of open) {
+    const changed = await whatChanged(call).catch(() => null);
+    const isOld = Date.now() - (call.decidedAt ?? call.createdAt).getTime() > 3 * DAY_MS;
+    const message = changed ?? (isOld && `It has been ${call.status} for over three days.`);
+    const fix = changed ? "Reject it, and ask again." : "Answer it, or run it.";
+    if (message)
+      found.push(
+        finding({ kind: "approval", severity: "warning", subject: `${call.id} (${call.tool})`, message, fix }),
+      );
+  }
+  return found;
+}
+
+async function chosenFindings(repo: string, ids: string[]) {
+  const all = await examineCatalog(repo);
+  const unknown = ids.find((id) => !all.some((item) => item.id === id));
+  if (unknown) throw new Refusal("not_found", `There is no finding ${unknown} now.`);
+  return all.filter(({ id, dismissal, where }) => (ids.length > 0 ? ids.includes(id) : !dismissal && where));
+}
+
+export async function dismissFinding({ repo, principal }: Asker, findingId: string, reason: string): Promise<void> {
+  await chosenFindings(repo, [findingId]);
+  await db()
+    .insert(dismissals)
+    .values({ repo, findingId, reason: mask(reason), dismissedBy: principal })
+    .onConflictDoNothing();
+}
+
+/** Gives the line each named finding, or else all that a change to the repository can settle. Each is given once. */
+export async function sendToLine(asker: Asker, ids: string[]) {
+  const chosen = await chosenFindings(asker.repo, ids);
+  const elsewhere = chosen.find(({ where }) => !where);
+  if (elsewhere) throw new Refusal("invalid", `${elsewhere.id} is not something for the line. ${elsewhere.fix}`);
+  const sent = [];
+  for (const { id: findingId, subject, message, fix, where } of chosen) {
+    const id = `run_${fingerprint(asker.repo, findingId)}`;
+    const earlier = await findRun(id);
+    const body = `The tool catalog's doctor found this at ${where}:\n\n${message}\n\n${fix}`;
+    if (!earlier) await startLine({ ...asker, id, title: `Fix ${subject} in the tool catalog`, body });
+    sent.push({ findingId, runId: id, isNew: !earlier });
+  }
+  return sent;
+}

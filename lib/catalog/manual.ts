@@ -1,0 +1,75 @@
+import { and, asc, eq, inArray, isNull } from "drizzle-orm";
+import { db } from "@/db";
+import { type Call, calls } from "@/db/schema";
+import { carryOut, findCall } from "@/lib/approvals/calls";
+import { Refusal } from "@/lib/errors";
+import { newId } from "@/lib/ids";
+import { describeIssues } from "@/lib/settings/fields";
+import { findTool } from ".";
+import { TEAM_PREFIX } from "./team/file";
+import type { Actor, CatalogTool } from "./tool";
+import { actorOf, callTool } from "./use";
+
+export type Asker = Pick<Actor, "repo" | "principal" | "trust">;
+
+/** People may leave the prefix off one of the team's tools. */
+export async function requireTool(repo: string, written: string): Promise<CatalogTool> {
+  const name = written.trim();
+  const tool = (await findTool(repo, name)) ?? (await findTool(repo, TEAM_PREFIX + name.toLowerCase()));
+  if (!tool)
+    throw new Refusal(
+      "not_found",
+      `There is no tool called ${name} that can be called. \`foreman tools list\` shows what there is.`,
+    );
+  return tool;
+}
+
+/** Queues an operator's call. It is `approved` at once where the policy would let it run, and runs only when asked to. */
+export async function queueCall(asker: Asker, name: string, args: unknown, needsApproval?: string): Promise<Call> {
+  const tool = await requireTool(asker.repo, name);
+  const input = tool.input.safeParse(args);
+  if (!input.success)
+    throw new Refusal("invalid", `The arguments do not fit ${tool.name}. ${describeIssues(input.error)}`);
+  const occasion = {
+    key: newId("manual"),
+    scope: "manual",
+    isManual: true,
+    circumstances: needsApproval ? { needsApproval } : {},
+  };
+  const use = await callTool(tool, input.data, actorOf({ ...asker, runId: null }), occasion).catch((error) => {
+    throw error instanceof Refusal || "query" in error ? error : new Refusal("invalid", error.message);
+  });
+  if (!("call" in use)) throw new Error(`${tool.name} was not queued.`);
+  return use.call;
+}
+
+export function replayCall(asker: Asker, { id, tool, args, privateTo }: Call): Promise<Call> {
+  if (privateTo) throw new Refusal("forbidden", "A call about someone's preferences cannot be replayed.");
+  return queueCall(asker, tool, args, `It repeats ${id}, and a replay always needs approval.`);
+}
+
+/** Checks the contract, the source and the policy again, and runs the call. One that needs a sandbox is only started. */
+export async function runCall(call: Call): Promise<Call> {
+  if (call.status !== "approved")
+    throw new Refusal("conflict", `Only an approved call can be run, and this one is ${call.status}.`, {
+      status: call.status,
+    });
+  if (!call.isManual) throw new Refusal("conflict", "This call belongs to a run, which makes it itself.");
+  const tool = await findTool(call.repo, call.tool);
+  if (tool?.unready && !tool.blockers?.length)
+    throw new Refusal("unavailable", `${tool.unready} The call stays approved.`);
+  await carryOut(call);
+  return (await findCall(call.id)) ?? call;
+}
+
+/** The oldest approved call that nobody has started. */
+export async function nextCall(repos: string[]): Promise<Call> {
+  const [call] = await db()
+    .select()
+    .from(calls)
+    .where(and(eq(calls.status, "approved"), eq(calls.isManual, true), isNull(calls.runId), inArray(calls.repo, repos)))
+    .orderBy(asc(calls.position))
+    .limit(1);
+  if (!call) throw new Refusal("not_found", "No approved call is waiting to be run.");
+  return call;
+}

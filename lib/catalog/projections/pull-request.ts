@@ -1,0 +1,81 @@
+import type { Caller } from "@/lib/calls/gate";
+import { passGate } from "@/lib/calls/gate";
+import { git } from "@/lib/courier/git";
+import { filesAt, readBlob } from "@/lib/courier/mirror";
+import { fetchBranch, pushBranch } from "@/lib/courier/remote";
+import { Refusal } from "@/lib/errors";
+import { identity } from "@/lib/github/credentials";
+import { openDraft } from "@/lib/github/effects";
+import { fingerprint } from "@/lib/ids";
+import { bullets, compose } from "@/lib/line/brief";
+import { repositoryOf } from "@/lib/line/footing";
+import { code } from "@/lib/text/defuse";
+import { catalogOf } from "../team/stored";
+import { withIgnoreBlock } from "./render";
+import { actionFor, type Folder, survey } from "./survey";
+
+/** The projections on the default branch. The brain is never among them, since it is not committed. */
+export async function surveyDefaultBranch(repo: string) {
+  const catalog = await catalogOf(repo, { fresh: true });
+  if (catalog.files.text === null) return null;
+  const { defaultBranch: base } = await repositoryOf(repo);
+  const commit = await fetchBranch(repo, base);
+  const ids = await filesAt(repo, commit);
+  const folder: Folder = {
+    list: async () => [...ids.keys()],
+    read: async (path) => (ids.has(path) ? readBlob(repo, ids.get(path) ?? "") : null),
+  };
+  return { base, commit, folder, cells: await survey(catalog, folder) };
+}
+
+/**
+ * Opens a draft that brings the projections up to date. It needs no review by a station: no model has a hand in it,
+ * and every byte comes from the default branch. Asking again for the same change gives the same draft.
+ */
+export async function proposeProjections(caller: Caller, { force = false } = {}) {
+  const { repo } = caller;
+  const found = await surveyDefaultBranch(repo);
+  const changing =
+    found?.cells.filter((cell) => !cell.closeout && ["write", "remove"].includes(actionFor(cell, { force }))) ?? [];
+  if (!found || changing.length === 0)
+    throw new Refusal("conflict", "There is nothing to change. Files that people wrote or edited need `force`.");
+  const files = [
+    ...changing,
+    { path: ".gitignore", content: withIgnoreBlock((await found.folder.read(".gitignore")) ?? "") },
+  ];
+  const title = "Update the files that Foreman writes for coding agents";
+  const branch = `foreman-tools/${fingerprint(found.commit, files).slice(0, 8)}`;
+  const commit = await commitOf(repo, { parent: found.commit, branch, title, files });
+
+  const body = compose(
+    "These are generated from `.foreman/tools.toml`.",
+    bullets(changing.map(({ path, state }) => `${code(path)} was ${state}`)),
+  );
+  const pushed = await passGate(caller, pushBranch, { branch, commit, replaces: null }, `push:${branch}`);
+  const opened =
+    pushed.result &&
+    (await passGate(caller, openDraft, { head: branch, base: found.base, title, body }, `draft:${branch}`));
+  if (opened?.result) return opened.result;
+  const { tool, status, reason } = opened || pushed;
+  throw new Refusal("conflict", `${tool} is ${status}. ${reason}`);
+}
+
+async function commitOf(
+  repo: string,
+  change: { parent: string; branch: string; title: string; files: { path: string; content: string | null }[] },
+) {
+  const { login, email } = await identity(repo);
+  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}`;
+  const ref = `refs/projections/${change.branch}`;
+  const stream = [
+    `commit ${ref}`,
+    `committer ${login} <${email}> ${Math.floor(Date.now() / 1000)} +0000`,
+    data(change.title),
+    `from ${change.parent}`,
+    ...change.files.map(({ path, content }) =>
+      content === null ? `D ${JSON.stringify(path)}` : `M 100644 inline ${path}\n${data(content)}`,
+    ),
+  ];
+  await git(repo, ["fast-import", "--quiet", "--force"], { input: `${stream.join("\n")}\n` });
+  return (await git(repo, ["rev-parse", ref])).trim();
+}

@@ -1,0 +1,89 @@
+import { and, desc, eq, inArray } from "drizzle-orm";
+import { z } from "zod";
+import { db } from "@/db";
+import { type Checkpoint, checkpoints } from "@/db/schema";
+import { permissionOn, trustOn, visibleRepo, visibleTo } from "@/lib/auth/access";
+import type { Viewer } from "@/lib/auth/viewer";
+import { findCheckpoint } from "@/lib/catalog/checkpoints";
+import type { examineCatalog } from "@/lib/catalog/doctor";
+import { hostPolicyFindings, runtimeFindings } from "@/lib/catalog/doctor/host";
+import { readHostPolicy } from "@/lib/catalog/host/policy";
+import { type examineRuntime, examineRuntimes, whyNoRuntimes } from "@/lib/catalog/host/runtimes";
+import type { Asker } from "@/lib/catalog/manual";
+import { surveyDefaultBranch } from "@/lib/catalog/projections/pull-request";
+import { catalogOf } from "@/lib/catalog/team/stored";
+import { Refusal } from "@/lib/errors";
+import { env } from "@/lib/settings/environment";
+import { before, pageQuery, repoFilter, someOf, toList, type Wire } from "./list";
+
+export const inRepo = z.object({ repo: z.string().optional() });
+
+export function askerIn(viewer: Viewer, written?: string): Asker {
+  const repo = visibleRepo(viewer, written);
+  return { repo, principal: viewer.principal, trust: trustOn(viewer, repo) };
+}
+
+export const checkpointsQuery = pageQuery.extend({
+  repo: repoFilter,
+  status: someOf(["open", "approved", "rejected", "expired", "resumed"]),
+});
+
+const toCheckpointView = ({ position, ...checkpoint }: Checkpoint) => checkpoint;
+
+export async function listCheckpoints(
+  viewer: Viewer,
+  { repo, status, limit, cursor }: z.infer<typeof checkpointsQuery>,
+) {
+  const rows = await db()
+    .select()
+    .from(checkpoints)
+    .where(
+      and(
+        visibleTo(viewer, checkpoints.repo),
+        before(checkpoints.position, cursor),
+        status && inArray(checkpoints.status, status),
+        repo ? eq(checkpoints.repo, repo) : undefined,
+      ),
+    )
+    .orderBy(desc(checkpoints.position))
+    .limit(limit + 1);
+  return toList(rows, limit, toCheckpointView);
+}
+
+export async function visibleCheckpoint(viewer: Viewer, id: string): Promise<Checkpoint> {
+  const checkpoint = await findCheckpoint(id);
+  if (!checkpoint || permissionOn(viewer, checkpoint.repo) === "none")
+    throw new Refusal("not_found", `There is no checkpoint ${id}.`);
+  return checkpoint;
+}
+
+export const showCheckpoint = async (viewer: Viewer, id: string) =>
+  toCheckpointView(await visibleCheckpoint(viewer, id));
+
+/** The host serves every repository, so it is examined against all of their entries. */
+const allEntries = async () =>
+  (await Promise.all(env().FACTORY_REPO.map((repo) => catalogOf(repo, { fresh: true })))).flatMap(
+    ({ entries }) => entries,
+  );
+
+export async function showHostPolicy() {
+  const host = await readHostPolicy(env());
+  return { ...host, findings: hostPolicyFindings(host, await allEntries()) };
+}
+
+export async function listRuntimes() {
+  const findings = await runtimeFindings(await allEntries());
+  return { items: await examineRuntimes().catch(() => []), nextCursor: null, unavailable: whyNoRuntimes(), findings };
+}
+
+export async function showProjections(repo: string) {
+  const cells = (await surveyDefaultBranch(repo))?.cells ?? [];
+  return { items: cells.map(({ content, ...cell }) => cell), nextCursor: null };
+}
+
+export type CheckpointView = Wire<ReturnType<typeof toCheckpointView>>;
+export type HostPolicyView = Wire<Awaited<ReturnType<typeof showHostPolicy>>>;
+export type RuntimeView = Wire<Awaited<ReturnType<typeof examineRuntime>>>;
+export type RuntimesView = Wire<Awaited<ReturnType<typeof listRuntimes>>>;
+export type ProjectionsView = Wire<Awaited<ReturnType<typeof showProjections>>>;
+export type FindingView = Wire<Awaited<ReturnType<typeof examineCatalog>>[number]>;

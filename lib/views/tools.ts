@@ -1,0 +1,181 @@
+import { z } from "zod";
+import { TRUST_CLASSES } from "@/db/schema";
+import { schemaOf } from "@/lib/agent/tool";
+import { visibleRepo } from "@/lib/auth/access";
+import type { Viewer } from "@/lib/auth/viewer";
+import { decideFor } from "@/lib/calls/gate";
+import { readPolicy } from "@/lib/calls/policy";
+import { builtInTools, findTool } from "@/lib/catalog";
+import { readHostPolicy } from "@/lib/catalog/host/policy";
+import { redactArgs } from "@/lib/catalog/redact";
+import { contractOf, type Entry, isExecutable, parseCatalog, TEAM_PREFIX } from "@/lib/catalog/team/file";
+import { catalogOf } from "@/lib/catalog/team/stored";
+import { argumentsFor } from "@/lib/catalog/team/template";
+import { toTeamTool } from "@/lib/catalog/team/tools";
+import type { CatalogTool } from "@/lib/catalog/tool";
+import { actorOf, callerFor } from "@/lib/catalog/use";
+import { storedListing } from "@/lib/connections/client";
+import { connectionsFor } from "@/lib/connections/config";
+import { toCatalogTools } from "@/lib/connections/tools";
+import { Refusal } from "@/lib/errors";
+import { readSkills } from "@/lib/orchestrator/skills";
+import { ruleFor } from "@/lib/policy/decide";
+import type { Policy } from "@/lib/policy/schema";
+import { TOOL_POLICIES } from "@/lib/policy/table";
+import { env } from "@/lib/settings/environment";
+import type { Wire } from "./list";
+
+/** Foreman's own tools are the same everywhere, so a request need not name a repository to see them. */
+export const anyRepo = (viewer: Viewer, written?: string | null) =>
+  visibleRepo(viewer, written?.trim() ? written : Object.keys(viewer.repos)[0]);
+
+export const toolsQuery = z.object({
+  repo: z.string().optional(),
+  q: z.string().max(200).optional(),
+  family: z.string().toLowerCase().optional(),
+});
+
+interface Listed {
+  name: string;
+  description: string;
+  origin: "built-in" | "connection" | "team";
+  family: string;
+  tool?: CatalogTool;
+  entry?: Entry;
+  text?: string | null;
+}
+
+/** `kind` is `described` for what cannot be called, which then has no policy. */
+function toToolView(policy: Policy, { name, description, origin, family, tool, entry, text = null }: Listed) {
+  const group = TOOL_POLICIES.get(name) ?? tool?.policy ?? (tool ? "unmapped" : null);
+  const rules = group && Object.fromEntries(TRUST_CLASSES.map((trust) => [trust, ruleFor(policy, name, trust, group)]));
+  return {
+    ...{ name, description, origin, family, text, policy: group, rules },
+    kind: tool?.kind ?? (group ? ("write" as const) : ("described" as const)),
+    isCallable: tool !== undefined,
+    input: tool ? schemaOf(tool) : null,
+    approval: tool ? (tool.approval ?? "policy") : null,
+    blockers: [...(tool?.blockers ?? []), ...(tool?.unready ? [tool.unready] : [])],
+    contract: entry ? contractOf(entry) : null,
+    line: entry?.line ?? null,
+  };
+}
+
+export type ToolView = Wire<ReturnType<typeof toToolView>>;
+
+async function everything(repo: string, entries: Entry[]): Promise<Listed[]> {
+  const host = await readHostPolicy(env());
+  const from = (origin: Listed["origin"], family: string) => (tool: CatalogTool) => ({
+    name: tool.name,
+    description: tool.description,
+    origin,
+    family,
+    tool,
+  });
+  const remote = await Promise.all(
+    (await connectionsFor(repo)).map(async (connection) =>
+      toCatalogTools(connection, (await storedListing(connection.name))?.tools ?? []),
+    ),
+  );
+  const lines = [...TOOL_POLICIES].filter(([, group]) => group === "line");
+  return [
+    ...entries.map((entry) => ({
+      ...{
+        name: TEAM_PREFIX + entry.name,
+        description: entry.description,
+        origin: "team" as const,
+        family: entry.family,
+        entry,
+      },
+      tool: isExecutable(entry) ? toTeamTool(entry, host, null) : undefined,
+      text: entry.body ?? entry.sourceText,
+    })),
+    ...builtInTools().map(from("built-in", "tool")),
+    ...lines.map(([name]) => ({
+      name,
+      description: "One of the line's own writes. No model is offered it.",
+      origin: "built-in" as const,
+      family: "tool",
+    })),
+    ...remote.flat().map(from("connection", "mcp")),
+    ...(await readSkills()).map(({ name, description, guidance }) => ({
+      name,
+      description,
+      origin: "built-in" as const,
+      family: "skill",
+      text: guidance,
+    })),
+  ];
+}
+
+export async function listTools(viewer: Viewer, { repo: written, q = "", family }: z.infer<typeof toolsQuery>) {
+  const repo = anyRepo(viewer, written);
+  const [{ policy }, { entries, commit, error }] = await Promise.all([
+    readPolicy(),
+    catalogOf(repo, { fresh: true }).catch(() => catalogOf(repo)),
+  ]);
+  const words = q.toLowerCase().split(/\s+/);
+  const items = (await everything(repo, entries))
+    .filter(
+      (item) =>
+        (!family || item.family === family) &&
+        words.every((word) => `${item.name} ${item.family} ${item.description}`.toLowerCase().includes(word)),
+    )
+    .map((item) => toToolView(policy, item));
+  return { items, nextCursor: null, catalog: { repo, commit, error } };
+}
+
+export async function showTool(viewer: Viewer, written: string, repo?: string) {
+  const { items } = await listTools(viewer, { repo });
+  const named = (name: string) => items.find((item) => item.name.toLowerCase() === name);
+  const tool = named(written.trim().toLowerCase()) ?? named(TEAM_PREFIX + written.trim().toLowerCase());
+  if (!tool) throw new Refusal("not_found", `There is no tool called ${written}.`);
+  return tool;
+}
+
+export const planBody = z.object({
+  args: z.record(z.string(), z.unknown()).default({}),
+  trust: z.string().trim().toLowerCase().pipe(z.enum(TRUST_CLASSES)).default("trusted"),
+  ownThread: z.int().optional(),
+  repo: z.string().optional(),
+  /** A catalog that is not merged yet, to plan against in place of the default branch's. */
+  local: z.object({ text: z.string().nullable(), sources: z.record(z.string(), z.string().nullable()) }).optional(),
+});
+
+/** What the gate would decide, and what else stands in the way. Nothing is run or stored. */
+export async function planCall(
+  viewer: Viewer,
+  written: string,
+  { args, trust, ownThread, local, ...body }: z.infer<typeof planBody>,
+) {
+  const repo = anyRepo(viewer, body.repo);
+  const known = written.startsWith(TEAM_PREFIX) ? undefined : await findTool(repo, written);
+  const entries =
+    known || TOOL_POLICIES.has(written)
+      ? []
+      : (local ? parseCatalog(local) : await catalogOf(repo, { fresh: true })).entries;
+  const entry = entries.find(({ name }) => [name, TEAM_PREFIX + name].includes(written.toLowerCase()));
+  const tool = entry && isExecutable(entry) ? toTeamTool(entry, await readHostPolicy(env()), null) : known;
+  const name = tool?.name ?? written;
+
+  const actor = actorOf({ repo, runId: null, principal: viewer.principal, trust });
+  const parsed = tool?.input.safeParse(args);
+  const caller = tool ? callerFor(tool, actor, { ownThread }) : { ...actor, circumstances: { ownThread } };
+  const decision = await decideFor(caller, name, parsed?.data ?? args);
+  const shown = redactArgs(args) as typeof args;
+  const absent = entry
+    ? `${entry.name} is a ${entry.family}, which is described and cannot be called.`
+    : `There is no tool called ${written} that can be called.`;
+  return {
+    ...{ tool: name, trust, args: shown, decision: decision.kind, policyVersion: (await readPolicy()).version },
+    reason: decision.kind === "run" ? null : decision.reason,
+    command: entry?.command ? argumentsFor(entry, shown) : null,
+    blockers: [
+      ...(tool ? (tool.blockers ?? []) : [absent]),
+      ...(tool?.unready ? [tool.unready] : []),
+      ...(parsed?.error?.issues.map(({ path, message }) => `${path.join(".") || "The arguments"}: ${message}`) ?? []),
+    ],
+  };
+}
+
+export type CallPlan = Wire<Awaited<ReturnType<typeof planCall>>>;
