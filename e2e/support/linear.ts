@@ -20,6 +20,21 @@ export async function startLinear() {
   const refusal = (message) => ({ errors: [{ message, extensions: { type: "invalid input", userError: true } }] });
   const answers = {
     user: ({ id }) => ({ data: { user: { id, name: `The ${id}`, active: true, app: false, ...USERS[id] } } }),
+    cycles: () => ({
+      data: {
+        cycles: {
+          nodes: [
+            {
+              number: 3,
+              name: null,
+              progress: 0.4,
+              endsAt: "2030-01-01T00:00:00Z",
+              team: { id: "id-ENG", key: "ENG" },
+            },
+          ],
+        },
+      },
+    }),
     agentActivity: ({ id }) =>
       activities.some((activity) => activity.id === id)
         ? { data: { agentActivity: { id, content: {} } } }
@@ -45,7 +60,7 @@ export async function startLinear() {
   const server = await listen(0, app.fetch);
 
   const linear = {
-    ...{ activities, updates, operations, close: server.close },
+    ...{ activities, updates, operations, hasSchema, close: server.close },
     intercept: undefined,
     env: {
       LINEAR_API_TOKEN: TOKEN,

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import { type Command, InvalidArgumentError } from "commander";
 import { type LineUp, readLineUp } from "@/lib/backtest/line-up";
 import { type BacktestRecord, type Report, reportOf } from "@/lib/backtest/report";
@@ -8,7 +7,7 @@ import { tidy } from "@/lib/settings/environment";
 import { userPath } from "@/lib/settings/file";
 import { plural } from "@/lib/text/clip";
 import { api } from "./client";
-import { EXIT, jsonOption, print, table } from "./output";
+import { EXIT, jsonOption, print, progress, table } from "./output";
 
 interface Options {
   limit?: number;
@@ -69,7 +68,7 @@ async function run(folder: string, options: Options): Promise<void> {
     limit: options.limit ?? (sweBench ? Number.POSITIVE_INFINITY : DEFAULT_TASKS),
     budgetUsd: options.budget,
     fresh: options.fresh ?? false,
-    progress: (line) => console.error(stripVTControlCharacters(line).replace(/\p{Cc}/gu, " ")),
+    progress,
   });
 
   const report = reportOf(record);

@@ -28,3 +28,11 @@ export async function api<Reply>(route: string, body?: unknown, method = body ? 
   if (response.ok && reply) return reply;
   throw new Error(reply?.error?.message ?? `${url} answered ${response.status}, and not as Foreman does.`);
 }
+
+export function withQuery(route: string, query: Record<string, string | undefined>): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return given.length > 0 ? `${route}?${new URLSearchParams(given)}` : route;
+}
+
+/** A name or an id as one part of a route. */
+export const part = (written: string) => encodeURIComponent(written.trim());

@@ -8,15 +8,25 @@ type Item = Omit<Examined, "durationMs">;
 export function doctor(program: Command): void {
   program
     .command("doctor")
-    .description("check that Foreman can start on this machine with these settings")
-    .option("--live", "have the running install at FACTORY_URL try each service that it uses")
+    .description("check this machine and its settings, and the running install if there is one")
+    .option("--live", "only have the install at FACTORY_URL try each service that it uses, and fail if it is down")
     .addOption(jsonOption())
     .action(async (options: { live?: boolean; json?: boolean }) => {
-      const items = options.live ? (await api<{ items: Item[] }>("/doctor")).items : await examineMachine();
+      const items = options.live
+        ? await examineInstall()
+        : [...(await examineMachine()), ...(await examineInstallIfUp())];
       const ok = items.every(({ status }) => status !== "fail");
       print({ ok, items }, options, () => describe(items));
       if (!ok) process.exitCode = EXIT.failed;
     });
+}
+
+const examineInstall = async () => (await api<{ items: Item[] }>("/doctor")).items;
+
+async function examineInstallIfUp(): Promise<Item[]> {
+  if (!process.env.FACTORY_API_TOKEN?.trim()) return [];
+  const unasked = { id: "install", group: "The running install", title: "Its own checks", status: "off" } as const;
+  return examineInstall().catch((error) => [{ ...unasked, detail: error.message }]);
 }
 
 async function examineMachine(): Promise<Item[]> {

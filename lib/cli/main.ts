@@ -8,10 +8,25 @@ import { doctor } from "./doctor";
 import { migrate } from "./migrate";
 import { EXIT } from "./output";
 import { restore } from "./restore";
+import { run } from "./run";
+import { runs } from "./runs";
+import { schedules } from "./schedules";
+import { tools } from "./tools";
 import { validate } from "./validate";
 
 /** A file each. One that needs more than the API imports that in its action, so that the others start quickly. */
-const COMMANDS: ((program: Command) => void)[] = [doctor, backup, restore, migrate, backtest, validate];
+const COMMANDS: ((program: Command) => void)[] = [
+  run,
+  runs,
+  tools,
+  schedules,
+  doctor,
+  backup,
+  restore,
+  migrate,
+  backtest,
+  validate,
+];
 
 const program = new Command("foreman").description(manifest.description).version(manifest.version).exitOverride();
 // The launcher does these two itself.

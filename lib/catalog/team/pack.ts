@@ -31,6 +31,13 @@ export function packOf({ entries }: Catalog, names: string[] = []): Pack {
   };
 }
 
+/** Left unsaid in an entry that is written. */
+const DEFAULTS: Record<string, unknown> = {
+  ...entrySchema.parse({ family: "custom", description: "-" }),
+  family: null,
+  description: null,
+};
+
 /** The files that take in a pack. Entries are added at the end, so comments survive, and nothing that is there is replaced. */
 export async function unpack({ tools, sources }: Pack, catalog: Catalog, folder: Folder) {
   const files: Record<string, string> = {};
@@ -48,7 +55,7 @@ export async function unpack({ tools, sources }: Pack, catalog: Catalog, folder:
     else {
       if (source && packed !== undefined && found === null) files[source] = packed;
       const said = Object.entries(contract).filter(
-        ([, value]) => typeof value !== "object" || Object.keys(value).length > 0,
+        ([key, value]) => JSON.stringify(value) !== JSON.stringify(DEFAULTS[key]),
       );
       text += `\n${stringify({ tools: { [name]: Object.fromEntries(said) } }).trim()}\n`.replaceAll("\n", ending);
       added.push(name);
