@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { type SQL, sql } from "drizzle-orm";
+import { getTableColumns, type SQL, sql } from "drizzle-orm";
+import type { PgTable } from "drizzle-orm/pg-core";
 import { type Database, type Driver, neon, pglite, postgres } from "./drivers";
 
 interface Connection extends Driver {
@@ -59,3 +60,7 @@ export function exclusively<Result>(name: string, work: () => Promise<Result>): 
 /** Times that nodes compare come from the database's clock, so that theirs may disagree. */
 export const now = sql<Date>`now()`;
 export const fromNow = (ms: number): SQL<Date> => sql`now() + ${ms}::float8 * interval '1 millisecond'`;
+
+/** For `returning`. Reading a whole row back costs more than the update did. */
+export const changedColumns = (table: PgTable, changes: object) =>
+  Object.fromEntries(Object.entries(getTableColumns(table)).filter(([name]) => name in changes));

@@ -97,6 +97,54 @@ CREATE TABLE "calls" (
 	CONSTRAINT "calls_key_unique" UNIQUE("key")
 );
 --> statement-breakpoint
+CREATE TABLE "catalogs" (
+	"repo" text PRIMARY KEY NOT NULL,
+	"files" jsonb NOT NULL,
+	"commit" text,
+	"seen" text,
+	"error" text,
+	"checked_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "checkpoints" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"repo" text NOT NULL,
+	"run_id" text,
+	"call_id" text NOT NULL,
+	"question" text NOT NULL,
+	"choices" jsonb NOT NULL,
+	"status" text DEFAULT 'open' NOT NULL,
+	"answer" text,
+	"resumed_call_id" text,
+	"held_by" text,
+	"decided_by" text,
+	"decided_at" timestamp with time zone,
+	"expires_at" timestamp with time zone NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "dismissals" (
+	"repo" text NOT NULL,
+	"finding_id" text NOT NULL,
+	"reason" text NOT NULL,
+	"dismissed_by" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "dismissals_repo_finding_id_pk" PRIMARY KEY("repo","finding_id")
+);
+--> statement-breakpoint
+CREATE TABLE "schedules" (
+	"repo" text NOT NULL,
+	"name" text NOT NULL,
+	"cron" text NOT NULL,
+	"time_zone" text NOT NULL,
+	"prompt" text,
+	"to_slack" boolean NOT NULL,
+	"next_at" timestamp with time zone,
+	"saved_by" text,
+	CONSTRAINT "schedules_repo_name_pk" PRIMARY KEY("repo","name")
+);
+--> statement-breakpoint
 CREATE TABLE "connection_listings" (
 	"name" text PRIMARY KEY NOT NULL,
 	"tools" json DEFAULT '[]'::json NOT NULL,
@@ -359,54 +407,6 @@ CREATE TABLE "sessions" (
 	"updated_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "catalogs" (
-	"repo" text PRIMARY KEY NOT NULL,
-	"files" jsonb NOT NULL,
-	"commit" text,
-	"seen" text,
-	"error" text,
-	"checked_at" timestamp with time zone DEFAULT now() NOT NULL
-);
---> statement-breakpoint
-CREATE TABLE "checkpoints" (
-	"id" text PRIMARY KEY NOT NULL,
-	"position" bigserial NOT NULL,
-	"repo" text NOT NULL,
-	"run_id" text,
-	"call_id" text NOT NULL,
-	"question" text NOT NULL,
-	"choices" jsonb NOT NULL,
-	"status" text DEFAULT 'open' NOT NULL,
-	"answer" text,
-	"resumed_call_id" text,
-	"held_by" text,
-	"decided_by" text,
-	"decided_at" timestamp with time zone,
-	"expires_at" timestamp with time zone NOT NULL,
-	"created_at" timestamp with time zone DEFAULT now() NOT NULL
-);
---> statement-breakpoint
-CREATE TABLE "dismissals" (
-	"repo" text NOT NULL,
-	"finding_id" text NOT NULL,
-	"reason" text NOT NULL,
-	"dismissed_by" text NOT NULL,
-	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
-	CONSTRAINT "dismissals_repo_finding_id_pk" PRIMARY KEY("repo","finding_id")
-);
---> statement-breakpoint
-CREATE TABLE "schedules" (
-	"repo" text NOT NULL,
-	"name" text NOT NULL,
-	"cron" text NOT NULL,
-	"time_zone" text NOT NULL,
-	"prompt" text,
-	"to_slack" boolean NOT NULL,
-	"next_at" timestamp with time zone,
-	"saved_by" text,
-	CONSTRAINT "schedules_repo_name_pk" PRIMARY KEY("repo","name")
-);
---> statement-breakpoint
 ALTER TABLE "auth_accounts" ADD CONSTRAINT "auth_accounts_user_id_auth_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."auth_users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "auth_sessions" ADD CONSTRAINT "auth_sessions_user_id_auth_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."auth_users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -424,11 +424,13 @@ CREATE INDEX "calls_position_index" ON "calls" USING btree ("position");--> stat
 CREATE INDEX "calls_run_id_index" ON "calls" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "calls_status_index" ON "calls" USING btree ("status");--> statement-breakpoint
 CREATE INDEX "calls_decided_at_index" ON "calls" USING btree ("decided_at") WHERE "calls"."decided_at" is not null;--> statement-breakpoint
+CREATE INDEX "checkpoints_status_index" ON "checkpoints" USING btree ("status");--> statement-breakpoint
 CREATE INDEX "deliveries_position_index" ON "deliveries" USING btree ("position");--> statement-breakpoint
 CREATE INDEX "deliveries_outcome_due_at_index" ON "deliveries" USING btree ("outcome","due_at");--> statement-breakpoint
 CREATE INDEX "suggestions_status_index" ON "suggestions" USING btree ("status");--> statement-breakpoint
 CREATE INDEX "pull_requests_state_index" ON "pull_requests" USING btree ("state");--> statement-breakpoint
 CREATE INDEX "pull_requests_run_id_index" ON "pull_requests" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "pull_requests_opened_at_index" ON "pull_requests" USING btree ("opened_at");--> statement-breakpoint
 CREATE INDEX "artifacts_run_id_index" ON "artifacts" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "directions_run_id_index" ON "directions" USING btree ("run_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "holds_run_id_kind_key_index" ON "holds" USING btree ("run_id","kind","key");--> statement-breakpoint
@@ -439,6 +441,7 @@ CREATE INDEX "runs_position_index" ON "runs" USING btree ("position");--> statem
 CREATE INDEX "runs_status_position_index" ON "runs" USING btree ("status","position");--> statement-breakpoint
 CREATE INDEX "runs_repo_subject_index" ON "runs" USING btree ("repo","subject");--> statement-breakpoint
 CREATE INDEX "runs_parent_id_index" ON "runs" USING btree ("parent_id");--> statement-breakpoint
+CREATE INDEX "runs_that_failed" ON "runs" USING btree ("ended_at") WHERE "runs"."status" = 'failed';--> statement-breakpoint
 CREATE INDEX "runs_of_schedules" ON "runs" USING btree ("principal","position") WHERE "runs"."source" = 'schedule';--> statement-breakpoint
 CREATE INDEX "runs_thread_key_position_index" ON "runs" USING btree ("thread_key","position");--> statement-breakpoint
 CREATE INDEX "spend_created_at_index" ON "spend" USING btree ("created_at");--> statement-breakpoint
@@ -447,5 +450,4 @@ CREATE UNIQUE INDEX "stages_one_current" ON "stages" USING btree ("run_id","name
 CREATE INDEX "stages_run_id_index" ON "stages" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "transcript_entries_run_id_index" ON "transcript_entries" USING btree ("run_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "sessions_thread_key_repo_index" ON "sessions" USING btree ("thread_key","repo");--> statement-breakpoint
-CREATE INDEX "sessions_owner_position_index" ON "sessions" USING btree ("owner","position");--> statement-breakpoint
-CREATE INDEX "checkpoints_status_index" ON "checkpoints" USING btree ("status");
+CREATE INDEX "sessions_owner_position_index" ON "sessions" USING btree ("owner","position");

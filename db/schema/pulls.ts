@@ -22,7 +22,12 @@ export const pullRequests = pgTable(
     openedAt: createdAt(),
     closedAt: moment(),
   },
-  (table) => [primaryKey({ columns: [table.repo, table.number] }), index().on(table.state), index().on(table.runId)],
+  (table) => [
+    primaryKey({ columns: [table.repo, table.number] }),
+    index().on(table.state),
+    index().on(table.runId),
+    index().on(table.openedAt),
+  ],
 );
 
 export type PullRequest = typeof pullRequests.$inferSelect;

@@ -71,6 +71,7 @@ export const runs = pgTable(
     index().on(table.status, table.position),
     index().on(table.repo, table.subject),
     index().on(table.parentId),
+    index("runs_that_failed").on(table.endedAt).where(sql`${table.status} = 'failed'`),
     index("runs_of_schedules").on(table.principal, table.position).where(sql`${table.source} = 'schedule'`),
     index().on(table.threadKey, table.position),
   ],

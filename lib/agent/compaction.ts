@@ -5,8 +5,8 @@ import { emit } from "@/lib/runs/events";
 import { bothEnds } from "@/lib/text/clip";
 import type { Model } from "./models";
 import { contextWindowOf } from "./prices";
-import { compacted, type Entry, type Transcript, textOf } from "./transcript";
-import { estimateTokens, takeTurn } from "./turn";
+import { compacted, type Entry, estimateTokens, type Transcript, textOf } from "./transcript";
+import { takeTurn } from "./turn";
 
 /** Past this, a longer prompt costs more and is read less well, whatever the window allows. */
 const USEFUL_TOKENS = 250_000;

@@ -11,7 +11,7 @@ import { compact, roomFor } from "./compaction";
 import type { Model } from "./models";
 import type { Tool } from "./tool";
 import { callsIn, Transcript, textOf } from "./transcript";
-import { estimateTokens, PromptTooLong, type Turn, takeTurn } from "./turn";
+import { PromptTooLong, type Turn, takeTurn } from "./turn";
 
 export interface Agent {
   model: Model;
@@ -104,16 +104,14 @@ async function speak(context: RunContext, stage: Stage, agent: Agent, transcript
 
 async function turnThatFits(context: RunContext, stage: Stage, agent: Agent, transcript: Transcript): Promise<Turn> {
   const { model, instructions, tools, webSearch } = agent;
-  if (estimateTokens(transcript.messages) > roomFor(model))
-    await compact(context, stage, model, transcript, roomFor(model));
+  if (transcript.tokens > roomFor(model)) await compact(context, stage, model, transcript, roomFor(model));
   for (let shrinks = 0; ; shrinks++) {
     try {
       return await takeTurn(context, stage, { model, instructions, tools, webSearch, messages: transcript.messages });
     } catch (error) {
       // The window is smaller than we thought, and all that we know of it is that this prompt does not fit.
       const canShrink = error instanceof PromptTooLong && shrinks < SHRINKS;
-      if (!canShrink || !(await compact(context, stage, model, transcript, estimateTokens(transcript.messages))))
-        throw error;
+      if (!canShrink || !(await compact(context, stage, model, transcript, transcript.tokens))) throw error;
     }
   }
 }
@@ -145,16 +143,15 @@ export function storeResults(
   return fenced(context, async () => {
     await transcript.append({ kind: "message", message: toResultMessage(results) });
     await updateStage(stage, { draft: null, ...changes });
-    for (const { call, isPrivate, ...result } of results) {
-      await emit(context.run, {
-        type: "result",
-        stageId: stage.id,
-        callId: call.toolCallId,
-        name: call.toolName,
-        ...result,
-        ...(isPrivate && { output: "(private)" }),
-      });
-    }
+    const events = results.map(({ call, isPrivate, ...result }) => ({
+      type: "result" as const,
+      stageId: stage.id,
+      callId: call.toolCallId,
+      name: call.toolName,
+      ...result,
+      ...(isPrivate && { output: "(private)" }),
+    }));
+    await emit(context.run, ...events);
   });
 }
 

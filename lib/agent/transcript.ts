@@ -13,9 +13,14 @@ export type Entry =
 
 const PRUNED_CHARS = 400;
 
+/** On the high side, since code takes more tokens than prose. */
+export const estimateTokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 3.5);
+
 export class Transcript {
   /** What the model is sent: the messages with each compaction applied. */
   messages: ModelMessage[] = [];
+  /** An estimate for `messages`. */
+  tokens = 0;
   /** This stage's model turns, those that were compacted away included. */
   turns = 0;
   /** False until this stage has written, and again if another stage has written since. */
@@ -68,6 +73,8 @@ export class Transcript {
       this.messages.push(entry.message);
       if (entry.message.role === "assistant" && this.isBriefed) this.turns++;
     }
+    this.tokens =
+      entry.kind === "message" ? this.tokens + estimateTokens(entry.message) : estimateTokens(this.messages);
   }
 }
 

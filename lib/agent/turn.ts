@@ -1,6 +1,6 @@
 import { APICallError, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
 import { sql } from "drizzle-orm";
-import { db } from "@/db";
+import { db, transaction } from "@/db";
 import { runs, type Stage, spend } from "@/db/schema";
 import { explain } from "@/lib/errors";
 import { backoffMs, requestedDelayMs, retrying } from "@/lib/retry";
@@ -12,6 +12,7 @@ import { mask } from "@/lib/text/mask";
 import type { Model } from "./models";
 import { costOf } from "./prices";
 import { schemaOf, type Tool } from "./tool";
+import { estimateTokens } from "./transcript";
 
 const TURN_MS = 20 * 60_000;
 const DRAFT_EVERY_MS = 250;
@@ -58,23 +59,20 @@ export async function takeTurn(context: RunContext, stage: Stage, prompt: Prompt
   const tokens = inputTokens + outputTokens;
   const price = costOf(model, { ...usage, inputTokens, outputTokens }, metadata);
   const costUsd = price ?? 0;
-  await fenced(context, async () => {
+  await transaction(async () => {
+    await updateRun(context, {
+      costUsd: sql`${runs.costUsd} + ${costUsd}`,
+      unpricedTokens: sql`${runs.unpricedTokens} + ${price === null ? tokens : 0}`,
+    });
     const { id: runId, repo, kind } = context.run;
     const cachedTokens = usage.inputTokenDetails.cacheReadTokens ?? 0;
     await db()
       .insert(spend)
       .values({ runId, repo, kind, model, inputTokens, cachedTokens, outputTokens, costUsd, priced: price !== null });
-    await updateRun(context, {
-      costUsd: sql`${runs.costUsd} + ${costUsd}`,
-      unpricedTokens: sql`${runs.unpricedTokens} + ${price === null ? tokens : 0}`,
-    });
     await updateStage(stage, { model, costUsd: stage.costUsd + costUsd, tokens: stage.tokens + tokens });
   });
   return { message, costUsd, tokens };
 }
-
-/** On the high side, since code takes more tokens than prose. */
-export const estimateTokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 3.5);
 
 async function stream(context: RunContext, stage: Stage, { model, instructions, messages, ...prompt }: Prompt) {
   const silenceSeconds = context.settings.modelSilenceSeconds;

@@ -75,12 +75,14 @@ export async function decideDueDeliveries(): Promise<void> {
   if (batch.length === BATCH) wake("deliveries");
 }
 
-function claimDue(): Promise<Delivery[]> {
+async function claimDue(): Promise<Delivery[]> {
+  const isDue = and(eq(deliveries.outcome, "pending"), lte(deliveries.dueAt, now));
+  if ((await db().$count(deliveries, isDue)) === 0) return [];
   return exclusively("deliveries", async () => {
     const due = db()
       .select({ id: deliveries.id })
       .from(deliveries)
-      .where(and(eq(deliveries.outcome, "pending"), lte(deliveries.dueAt, now)))
+      .where(isDue)
       .orderBy(asc(deliveries.position))
       .limit(BATCH);
     const claimed = await db()

@@ -38,14 +38,11 @@ interface Window {
  */
 export async function sweepDueRepositories(): Promise<void> {
   const { FACTORY_REPO: repos, FACTORY_SWEEP_SECONDS } = env();
-  await db()
-    .insert(sweeps)
-    .values(repos.map((repo) => ({ repo })))
-    .onConflictDoNothing();
+  const dueAt = fromNow(FACTORY_SWEEP_SECONDS * 1000);
   const due = await db()
-    .update(sweeps)
-    .set({ dueAt: fromNow(FACTORY_SWEEP_SECONDS * 1000) })
-    .where(and(inArray(sweeps.repo, repos), lte(sweeps.dueAt, now)))
+    .insert(sweeps)
+    .values(repos.toSorted().map((repo) => ({ repo, dueAt })))
+    .onConflictDoUpdate({ target: sweeps.repo, set: { dueAt }, setWhere: lte(sweeps.dueAt, now) })
     .returning();
   for (const { repo, readThrough, watchedSince } of due) {
     const startedAt = new Date();

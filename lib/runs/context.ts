@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
-import { db, now, transaction } from "@/db";
+import { changedColumns, db, now, transaction } from "@/db";
 import { type Run, type RunStatus, runs } from "@/db/schema";
 import type { Settings } from "@/lib/settings";
 
@@ -40,13 +40,22 @@ export interface RunContext {
   readonly handedOver: boolean;
 }
 
+/** What others write to a run while it works. */
+const FROM_OUTSIDE = {
+  stopRequest: runs.stopRequest,
+  stopsQuietly: runs.stopsQuietly,
+  nudged: runs.nudged,
+  work: runs.work,
+  title: runs.title,
+};
+
 /** Changes the run, unless another process has taken it. */
 export async function updateRun(context: RunContext, changes: PgUpdateSetSource<typeof runs> = {}): Promise<void> {
   const [run] = await db()
     .update(runs)
     .set({ ...changes, updatedAt: now })
     .where(and(eq(runs.id, context.run.id), eq(runs.lease, context.lease)))
-    .returning();
+    .returning({ ...FROM_OUTSIDE, ...changedColumns(runs, changes) });
   if (!run) throw new Interrupt("lost");
   Object.assign(context.run, run);
 }

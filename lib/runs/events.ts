@@ -1,6 +1,6 @@
 import { and, asc, eq, gt, sql } from "drizzle-orm";
-import { db, now, transaction } from "@/db";
-import { type CallStatus, events, type Run, type RunStatus, runs } from "@/db/schema";
+import { db } from "@/db";
+import { type CallStatus, events, type Run, type RunStatus } from "@/db/schema";
 import { maskDeep } from "@/lib/text/mask";
 
 export type RunEvent =
@@ -36,19 +36,16 @@ export type RunEvent =
 
 export type StoredEvent = RunEvent & { seq: number; createdAt: string };
 
-export function emit(run: Pick<Run, "id" | "repo">, event: RunEvent): Promise<void> {
-  return transaction(async () => {
-    // The row lock makes events commit in the order of their numbers.
-    const [counter] = await db()
-      .update(runs)
-      .set({ lastEvent: sql`${runs.lastEvent} + 1`, updatedAt: now })
-      .where(eq(runs.id, run.id))
-      .returning({ seq: runs.lastEvent });
-    if (!counter) return;
-    await db()
-      .insert(events)
-      .values({ runId: run.id, repo: run.repo, seq: counter.seq, event: maskDeep(event) });
-  });
+/** One statement, whose lock on the run's row makes events commit in the order of their numbers. */
+export async function emit(run: Pick<Run, "id" | "repo">, ...happened: RunEvent[]): Promise<void> {
+  await db().execute(sql`
+    with counter as (
+      update runs set last_event = last_event + ${happened.length}, updated_at = now()
+      where id = ${run.id} returning last_event - ${happened.length} as before
+    )
+    insert into events (run_id, repo, seq, event)
+    select ${run.id}, ${run.repo}, before + ordinality, value
+    from counter, jsonb_array_elements(${sql.param(happened.map(maskDeep), events.event)}::text::jsonb) with ordinality`);
 }
 
 export async function eventsAfter(runId: string, seq: number, limit: number): Promise<StoredEvent[]> {

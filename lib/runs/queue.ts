@@ -1,4 +1,4 @@
-import { and, count, eq, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
+import { and, count, eq, inArray, isNotNull, isNull, lt, or, sql } from "drizzle-orm";
 import { db, exclusively, fromNow, now } from "@/db";
 import { pullRequests, type Run, runs } from "@/db/schema";
 import { newId } from "@/lib/ids";
@@ -22,6 +22,8 @@ const { id, repo, kind, status, priority, position, reason, stopRequest, threadK
 const PLACE = { id, repo, kind, status, priority, position, reason, stopRequest, threadKey };
 type Place = Pick<Run, keyof typeof PLACE>;
 
+const hasLapsed = and(eq(runs.status, "running"), lt(runs.leaseExpiresAt, now));
+
 const livePlaces = () =>
   db()
     .select(PLACE)
@@ -29,13 +31,15 @@ const livePlaces = () =>
     .where(inArray(runs.status, ["queued", "running"]));
 
 /** Issues a ticket for each run that may start, and for each whose process has died. */
-export function admitRuns(): Promise<Ticket[]> {
+export async function admitRuns(): Promise<Ticket[]> {
+  // Asked every second, and usually of an empty queue, so one cheap read comes before the lock.
+  if ((await db().$count(runs, or(eq(runs.status, "queued"), hasLapsed))) === 0) return [];
   return exclusively("queue", async () => {
     const issued = { lease: newId("ticket"), leaseExpiresAt: fromNow(LEASE_MS) };
     const admitted = await db()
       .update(runs)
       .set({ ...issued, recoveries: sql`${runs.recoveries} + 1` })
-      .where(and(eq(runs.status, "running"), lt(runs.leaseExpiresAt, now)))
+      .where(hasLapsed)
       .returning(PLACE);
     for (const run of admitted)
       await emit(run, { type: "note", text: "Its process ended, so it goes on from its last stored work." });

@@ -1,6 +1,6 @@
 import { and, asc, eq, gte, inArray } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
-import { db, now } from "@/db";
+import { changedColumns, db, now } from "@/db";
 import { type Stage, stages } from "@/db/schema";
 import { explain } from "@/lib/errors";
 import { newId } from "@/lib/ids";
@@ -77,7 +77,11 @@ function end(
 
 /** Call it inside `fenced`. It keeps `current` up to date. */
 export async function updateStage(current: Stage, changes: PgUpdateSetSource<typeof stages>): Promise<void> {
-  const [updated] = await db().update(stages).set(changes).where(eq(stages.id, current.id)).returning();
+  const [updated] = await db()
+    .update(stages)
+    .set(changes)
+    .where(eq(stages.id, current.id))
+    .returning(changedColumns(stages, changes));
   Object.assign(current, updated);
 }
 
