@@ -128,11 +128,11 @@ export async function startFactory({
       await factory.api(`/${name}`, { version: document.version, [name]: document[name] }, "PUT");
     },
 
-    postWebhook(event, payload, { id = randomUUID(), secret = WEBHOOK_SECRET } = {}) {
+    postWebhook(event, payload, { id = randomUUID(), secret = WEBHOOK_SECRET, url = webhook.url } = {}) {
       const body = typeof payload === "string" ? payload : JSON.stringify(payload);
       const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
       const headers = { "x-github-event": event, "x-github-delivery": id, "x-hub-signature-256": signature };
-      return fetch(webhook.url, { method: "POST", headers, body });
+      return fetch(url, { method: "POST", headers, body });
     },
 
     /** Waits until a delivery is decided. */
