@@ -84,10 +84,22 @@ export const CALL_TONE: Record<CallStatus, Tone> = {
   expired: "gray",
 };
 
+export const APPROVAL_MODE: Record<string, string> = {
+  always: "Every call",
+  session: "Once in each conversation",
+  policy: "As the policy says",
+};
+
 const labelled = (labels: Record<string, string>) => (name: string) => labels[name] ?? sentenceCase(name);
 
 export const sourceLabel = labelled({ ci: "CI", api: "API", github: "GitHub" });
-export const kindLabel = labelled({ ci_fix: "CI fix", session: "Conversation" });
+export const kindLabel = labelled({ ci_fix: "CI fix", session: "Conversation", tool: "Tool call" });
+export const familyLabel = labelled({
+  mcp: "MCP",
+  openapi: "OpenAPI",
+  graphql: "GraphQL",
+  "slash-command": "Slash command",
+});
 export const stageLabel = labelled({
   orchestrator: "Reply",
   classifier: "Classify",
@@ -97,4 +109,7 @@ export const stageLabel = labelled({
   proof: "Prove",
   reviewer: "Review",
   delivery: "Deliver",
+  "docs-writer": "Document",
+  facts: "Gather",
+  editor: "Edit",
 });

@@ -11,6 +11,7 @@ import type { ConnectionView } from "@/lib/views/connections";
 import type { List } from "@/lib/views/list";
 import { ConnectionCard } from "./connection-card";
 import { ConnectionDialog } from "./connection-dialog";
+import { Runtimes } from "./runtimes";
 
 export function ConnectionsPage() {
   const { isOperator } = useMe();
@@ -56,6 +57,7 @@ export function ConnectionsPage() {
           </>
         )}
       </Loaded>
+      {isOperator && <Runtimes />}
     </>
   );
 }

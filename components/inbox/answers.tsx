@@ -8,7 +8,7 @@ import { Button, Keys, OptionButton } from "@/components/ui/button";
 import { Field, submitOnEnter, submitting, Textarea } from "@/components/ui/fields";
 import type { InboxCard } from "@/lib/views/inbox";
 import { COUNT_PATH } from "./use-inbox-count";
-import { KINDS } from "./wording";
+import { isAsking, KINDS } from "./wording";
 
 type Verb = "approve" | "reject" | "hold";
 type Props = { card: InboxCard; hasKeys: boolean; reload(): Promise<unknown>; onAnswered?(): unknown };
@@ -21,22 +21,29 @@ export function Answers({ card, hasKeys, reload, onAnswered }: Props) {
 
   async function send(verb: Verb, text?: string) {
     if (isPending) return;
-    const done = { approve: card.kind === "question" ? "Answered" : "Approved", reject: "Rejected", hold: "On hold" }[
-      verb
-    ];
+    const done = { approve: isAsking(card) ? "Answered" : "Approved", reject: "Rejected", hold: "On hold" }[verb];
     const post = () => api(`/inbox/${card.id}/${verb}`, "POST", { text }).finally(reload);
     const wasTaken = await act(post, hasKeys ? `${done}: ${card.summary}` : undefined);
     void mutate(COUNT_PATH);
     if (wasTaken) onAnswered?.();
   }
 
+  // A checkpoint takes one of its options and nothing else, so each of the first nine has its number for a key.
+  const isChoice = card.kind === "checkpoint";
+  const keyOf = (index: number) => (hasKeys && isChoice && index < 9 ? String(index + 1) : undefined);
+  const approval = {
+    label: kind.approve,
+    keys: "a",
+    icon: Check,
+    run: () => (card.kind === "question" ? setWriting("approve") : send("approve")),
+  };
+  const choices = card.options.map((label, index) => ({
+    label,
+    keys: keyOf(index),
+    run: () => send("approve", label),
+  }));
   const actions = [
-    {
-      label: kind.approve,
-      keys: "a",
-      icon: Check,
-      run: () => (card.kind === "question" ? setWriting("approve") : send("approve")),
-    },
+    ...(isChoice ? [] : [approval]),
     {
       label: kind.reject,
       keys: "r",
@@ -45,7 +52,7 @@ export function Answers({ card, hasKeys, reload, onAnswered }: Props) {
     },
     ...(card.status === "held" ? [] : [{ label: "Hold", keys: "h", icon: Clock, run: () => send("hold") }]),
   ];
-  useCommands(hasKeys && !writing ? actions.map((action) => ({ ...action, group: "This card" })) : []);
+  useCommands(hasKeys && !writing ? [...choices, ...actions].map((action) => ({ ...action, group: "This card" })) : []);
 
   if (writing) {
     const isAnswer = writing === "approve";
@@ -74,13 +81,13 @@ export function Answers({ card, hasKeys, reload, onAnswered }: Props) {
   }
   return (
     <div className="sticky bottom-0 flex flex-wrap gap-2 rounded-b-lg bg-panel px-4 py-3">
-      {card.options.map((option) => (
-        <OptionButton key={option} disabled={isPending} onClick={() => send("approve", option)}>
-          {option}
+      {choices.map(({ label, keys, run }) => (
+        <OptionButton key={label} variant={isChoice ? "primary" : "plain"} disabled={isPending} onClick={run}>
+          {label} {keys && <Keys keys={keys} />}
         </OptionButton>
       ))}
-      {actions.map(({ label, keys, icon: Icon, run }, index) => (
-        <Button key={keys} variant={index === 0 ? "primary" : "plain"} disabled={isPending} onClick={run}>
+      {actions.map(({ label, keys, icon: Icon, run }) => (
+        <Button key={keys} variant={keys === approval.keys ? "primary" : "plain"} disabled={isPending} onClick={run}>
           <Icon /> {label} {hasKeys && <Keys keys={keys} />}
         </Button>
       ))}

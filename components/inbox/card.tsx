@@ -1,4 +1,5 @@
 import Link from "next/link";
+import { withQuery } from "@/components/api";
 import { duration, personName } from "@/components/format";
 import { useApi } from "@/components/hooks/use-api";
 import { Badge, ToneIcon } from "@/components/ui/badge";
@@ -10,7 +11,7 @@ import { Loaded } from "@/components/ui/states";
 import { Ago } from "@/components/ui/time";
 import type { InboxCard } from "@/lib/views/inbox";
 import { Answers } from "./answers";
-import { KINDS, standingOf } from "./wording";
+import { isAsking, KINDS, standingOf } from "./wording";
 
 const isSettled = (card?: InboxCard) => card && !card.isOpen && !["approved", "running"].includes(card.status);
 
@@ -57,14 +58,18 @@ export function Card({ id, hasKeys = false, isInline, onAnswered }: Props) {
                   ["Asked by", card.askedBy && `${personName(card.askedBy)}, in ${card.repo}`],
                   ["From", origin],
                   ["Why it waits", card.isOpen && card.why],
-                  ["Expires", card.expiresAt && `In ${duration(Date.parse(card.expiresAt) - Date.now())}`],
+                  [
+                    "Expires",
+                    card.isOpen && card.expiresAt && `In ${duration(Date.parse(card.expiresAt) - Date.now())}`,
+                  ],
                   ["Decided", decided],
-                  [card.kind === "question" ? "Answer" : "Reason", card.outcome],
+                  [isAsking(card) && card.status !== "rejected" ? "Answer" : "Reason", card.outcome],
                 ]}
               />
               <Effect card={card} />
             </div>
             {card.canAnswer && <Answers {...{ card, hasKeys, onAnswered }} reload={() => loaded.mutate()} />}
+            {card.status === "approved" && !isInline && <NextStep card={card} />}
             {card.isOpen && !card.canAnswer && (
               <p className="px-4 py-3 text-muted">Someone with write permission decides.</p>
             )}
@@ -72,6 +77,19 @@ export function Card({ id, hasKeys = false, isInline, onAnswered }: Props) {
         );
       }}
     </Loaded>
+  );
+}
+
+/** Approving what a person queued runs nothing, and nor does answering its checkpoint. */
+function NextStep({ card: { id, kind, repo } }: { card: InboxCard }) {
+  const place = kind === "checkpoint" ? { tab: "checkpoints" } : { tab: "calls", call: id };
+  return (
+    <p className="px-4 py-3 text-muted">
+      It has not {kind === "checkpoint" ? "been resumed" : "run"} yet.{" "}
+      <Link href={withQuery("/tools", { repo, ...place })} prefetch={false} className="link">
+        Open it under Tools
+      </Link>
+    </p>
   );
 }
 

@@ -67,7 +67,7 @@ function Cards({ status, repo }: { status: string; repo: string }) {
       <Empty icon={Inbox} title="Nothing has been answered yet" />
     ) : (
       <Empty icon={Inbox} title="Nothing is waiting for you">
-        Approvals, plans, questions, holds and suggestions for the brain arrive here.
+        Approvals, plans, questions, checkpoints, holds and suggestions for the brain arrive here.
       </Empty>
     );
   return (

@@ -68,7 +68,16 @@ export const KINDS: Record<InboxCard["kind"], Kind> = {
   },
 };
 
-const TONES: Record<string, Tone> = { ...CALL_TONE, open: "amber", held: "gray", released: "green", accepted: "green" };
+const TONES: Record<string, Tone> = {
+  ...CALL_TONE,
+  open: "amber",
+  held: "gray",
+  released: "green",
+  accepted: "green",
+  resumed: "green",
+};
+
+export const isAsking = ({ kind }: InboxCard) => kind === "question" || kind === "checkpoint";
 
 export function standingOf({ kind, status }: InboxCard): { label: string; tone: Tone } {
   const labels: Record<string, string> = {

@@ -5,7 +5,7 @@ import Link from "next/link";
 import { withQuery } from "@/components/api";
 import { personName } from "@/components/format";
 import { useAction, useApi, useLiveList } from "@/components/hooks/use-api";
-import { useMe } from "@/components/hooks/use-me";
+import { useRepo } from "@/components/hooks/use-repo";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -22,9 +22,8 @@ import { TextDiff } from "./text-diff";
 const EXAMPLE = "- Run one test with `npm test -- <file>`.\n- Nothing under src/generated is edited by hand.";
 
 export function BrainPage() {
-  const repos = Object.keys(useMe().repos);
+  const { repos, repo } = useRepo();
   const { values, set } = useUrlState("repo", "tab");
-  const repo = repos.includes(values.repo) ? values.repo : (repos[0] ?? "");
   const loaded = useApi<BrainView>(withQuery("/brain", { repo }));
   const reload = () => loaded.mutate();
 

@@ -1,12 +1,15 @@
 import clsx from "clsx";
 import { Lock, SearchX } from "lucide-react";
+import useSWR from "swr";
+import { api, withQuery } from "@/components/api";
 import { sentenceCase } from "@/components/format";
 import { useApi } from "@/components/hooks/use-api";
 import type { Draft } from "@/components/hooks/use-draft";
+import { useMe } from "@/components/hooks/use-me";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { SearchBox } from "@/components/ui/filters";
 import { Empty, Loaded } from "@/components/ui/states";
-import { RULE, TRUST_MEANING } from "@/components/vocabulary";
+import { APPROVAL_MODE, RULE, TRUST_MEANING } from "@/components/vocabulary";
 import { TRUST_CLASSES, type Trust } from "@/db/schema/vocabulary";
 import { floorFor } from "@/lib/policy/floors";
 import type { Policy } from "@/lib/policy/schema";
@@ -14,7 +17,18 @@ import { POLICIES, type PolicyName, RULES } from "@/lib/policy/table";
 import type { ConnectionView } from "@/lib/views/connections";
 import type { List } from "@/lib/views/list";
 
-type Tool = { name: string; policy: PolicyName };
+import type { ToolsView, ToolView } from "@/lib/views/tools";
+
+type Tool = { name: string; policy: PolicyName; approval?: ToolView["approval"] };
+
+/** One policy covers every repository's tools. What is only described cannot be called, and has no rule. */
+async function governedTools(repos: string[]): Promise<Tool[]> {
+  const asked = repos.length > 0 ? repos : [undefined];
+  const lists = await Promise.all(asked.map((repo) => api<ToolsView>(withQuery("/tools", { repo }))));
+  return lists
+    .flatMap(({ items }) => items)
+    .flatMap(({ name, policy, approval }) => (policy ? [{ name, policy, approval }] : []));
+}
 
 const GROUPS: Record<PolicyName, string> = {
   ship: "Shipping",
@@ -33,6 +47,8 @@ const GROUPS: Record<PolicyName, string> = {
 
 export function Matrix({ draft }: { draft: Draft<Policy> }) {
   const { values, set } = useUrlState("q");
+  const repos = Object.keys(useMe().repos);
+  const loaded = useSWR(["governed tools", ...repos], () => governedTools(repos));
   const connections = useApi<List<ConnectionView>>("/connections").data?.items ?? [];
   const remote = connections.flatMap(({ tools }) =>
     tools.map(({ name, kind }): Tool => ({ name, policy: kind === "read" ? "none" : "write" })),
@@ -44,8 +60,8 @@ export function Matrix({ draft }: { draft: Draft<Policy> }) {
         <SearchBox label="Search tools" value={values.q} onChange={(text) => set({ q: text })} />
         <p className="text-muted">A call runs at once, parks until a person approves it, or is denied.</p>
       </div>
-      <Loaded what="The tools" from={useApi<List<Tool>>("/tools")}>
-        {({ items }) => {
+      <Loaded what="The tools" from={loaded}>
+        {(items) => {
           // A rule can outlive its tool, and must stay in reach.
           const edited = Object.keys(draft.value.overrides).map((name): Tool => ({ name, policy: "unmapped" }));
           const tools = [...items, ...remote, ...edited].filter(
@@ -94,6 +110,11 @@ function Table({ tools, draft }: { tools: Tool[]; draft: Draft<Policy> }) {
                     {tool.name}
                     {tool.name === "github__mergePullRequest" && !draft.value.allowMerge && (
                       <span className="ml-2 font-sans text-muted">Off, under Safeguards</span>
+                    )}
+                    {tool.approval && tool.approval !== "policy" && (
+                      <span className="ml-2 font-sans text-muted">
+                        Approval: {APPROVAL_MODE[tool.approval]?.toLowerCase()}
+                      </span>
                     )}
                   </th>
                   {TRUST_CLASSES.map((trust) => (

@@ -2,6 +2,7 @@ import { ChevronsUp, CloudOff } from "lucide-react";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { cost, duration } from "@/components/format";
 import { isBookkeeping } from "@/components/runs/stations";
+import { Receipt } from "@/components/tools/receipt";
 import { Badge, ToneIcon } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Markdown } from "@/components/ui/markdown";
@@ -13,7 +14,7 @@ import { stageLabel } from "@/components/vocabulary";
 import { plural } from "@/lib/text/clip";
 import type { RunDetail, StageView } from "@/lib/views/run";
 import { EntryRow, Said } from "./entries";
-import { conclusionOf, stateOf, workedMs } from "./stages";
+import { conclusionOf, roundsOf, stateOf, workedMs } from "./stages";
 import { type Chapter, type Span, toChapters } from "./timeline";
 import type { RunStream } from "./use-run-stream";
 
@@ -35,7 +36,7 @@ export function Activity({ run, stream, spans, picked }: Props & { picked: strin
 
   return (
     <div className="flex-1 space-y-3">
-      <Request work={run.work} />
+      <Opening run={run} />
       {isCaughtUp ? (
         chapters.map((chapter) => (
           <ChapterView key={chapter.key} {...{ run, chapter, spans, openedAt }}>
@@ -69,6 +70,19 @@ function useFollow(): void {
   useLayoutEffect(() => {
     if (isAtEnd.current) scrollTo({ top: document.documentElement.scrollHeight });
   });
+}
+
+/** A tool's run is for one call, and a digest's for its report. Neither has a request to show. */
+function Opening({ run }: Pick<Props, "run">) {
+  if (run.kind !== "tool" && run.kind !== "digest") return <Request work={run.work} />;
+  const call = run.calls.find(({ id }) => id === run.work.request);
+  const report = roundsOf(run, "report").at(-1)?.output.text;
+  if (!call && !report) return null;
+  return (
+    <section aria-label={call ? "Receipt" : "Report"} className="card p-4">
+      {call ? <Receipt call={call} /> : <Markdown>{report ?? ""}</Markdown>}
+    </section>
+  );
 }
 
 function Request({ work }: Pick<RunDetail, "work">) {
@@ -148,7 +162,7 @@ function StageHeading({
 }: Omit<Props, "stream"> & { stage: StageView; isAtWork: boolean }) {
   const now = useNow(isAtWork ? 1000 : null);
   const state = stateOf(run, stage);
-  const isRevision = stage.round > 0 && !["classifier", "orchestrator"].includes(stage.name);
+  const isRevision = stage.round > 0 && run.kind !== "digest" && !["classifier", "orchestrator"].includes(stage.name);
   const facts = [stage.tokens > 0 && cost(stage.costUsd, stage.tokens), duration(workedMs([stage], spans, now))];
   return (
     <div className="flex h-9 items-center gap-2 rounded-t-lg bg-raised px-3 last:rounded-b-lg">

@@ -14,7 +14,9 @@ export function useRunControls(run: RunDetail, refresh: () => Promise<unknown>) 
   const { act, isPending } = useAction();
   const send = (action: string, body = {}) =>
     act(() => api(`/runs/${run.id}/${action}`, "POST", body).finally(refresh));
-  const mayResume = run.permission === "write" && !run.isStopping;
+  // A call is made once. To make it again is a replay, which needs approval.
+  const isSpent = run.kind === "tool" && run.endedAt !== null;
+  const mayResume = run.permission === "write" && !run.isStopping && !isSpent;
   const isHalted = ["parked", "waiting", "stopped", "failed"].includes(run.status);
   const done =
     run.kind === "session"

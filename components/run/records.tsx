@@ -1,9 +1,10 @@
 import { personName, sentenceCase } from "@/components/format";
 import { useApi } from "@/components/hooks/use-api";
+import { Receipt } from "@/components/tools/receipt";
 import { Badge } from "@/components/ui/badge";
 import { Markdown } from "@/components/ui/markdown";
-import { Disclosure, Json } from "@/components/ui/output";
-import { Facts, Section } from "@/components/ui/page";
+import { Disclosure } from "@/components/ui/output";
+import { Section } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
 import { Ago } from "@/components/ui/time";
 import { CALL_TONE } from "@/components/vocabulary";
@@ -39,7 +40,7 @@ export function RecordsTab({ run }: { run: RunDetail }) {
         <div className={LIST}>
           {run.calls.length === 0 && NONE}
           {run.calls.map((call) => (
-            <Receipt key={call.id} call={call} />
+            <CallRow key={call.id} call={call} />
           ))}
         </div>
       </Section>
@@ -69,7 +70,7 @@ function Artifact({ id }: { id: string }) {
   );
 }
 
-function Receipt({ call }: { call: CallView }) {
+function CallRow({ call }: { call: CallView }) {
   const summary = (
     <>
       <span className="mr-auto truncate font-mono text-xs">{call.tool}</span>
@@ -82,16 +83,7 @@ function Receipt({ call }: { call: CallView }) {
   return (
     <Disclosure summary={summary} className="h-9 px-3">
       <div className="border-t p-3">
-        <Facts
-          facts={[
-            ["Asked for", `${personName(call.principal)}, as ${call.trust}`],
-            ["Decision", sentenceCase(call.decision)],
-            ["Reason", call.reason],
-            ["Decided by", call.decidedBy && personName(call.decidedBy)],
-            ["Arguments", <Json key="args" value={call.args} />],
-            ["Result", call.result !== null && <Json key="result" value={call.result} />],
-          ]}
-        />
+        <Receipt call={call} />
       </div>
     </Disclosure>
   );

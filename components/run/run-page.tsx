@@ -28,6 +28,8 @@ import { Standing } from "./standing";
 import { toSpans } from "./timeline";
 import { useRunStream } from "./use-run-stream";
 
+const takesDirection = (kind: RunDetail["kind"]) => !["session", "tool", "digest"].includes(kind);
+
 export function RunPage({ id }: { id: string }) {
   const loaded = useApi<RunDetail>(`/runs/${id}`, { refreshInterval: 5000 });
   return (
@@ -54,7 +56,7 @@ function Run({ run, refresh }: { run: RunDetail; refresh(): Promise<unknown> }) 
   const activity = (
     <>
       <Activity run={run} stream={stream} spans={spans} picked={values.stage} />
-      {run.kind !== "session" && run.status !== "delivered" && run.status !== "finished" && (
+      {takesDirection(run.kind) && run.status !== "delivered" && run.status !== "finished" && (
         <Composer run={run} controls={controls} text={direction} onChange={setDirection} />
       )}
     </>
@@ -69,7 +71,7 @@ function Run({ run, refresh }: { run: RunDetail; refresh(): Promise<unknown> }) 
     ...(run.pullRequest ? [{ id: "pull", label: "Pull request", content: <PullTab runId={run.id} /> }] : []),
     { id: "records", label: "Records", content: <RecordsTab run={run} /> },
   ];
-  const makesChange = run.kind !== "session" && run.kind !== "summary";
+  const makesChange = !["session", "summary", "tool", "digest"].includes(run.kind);
   const tabs = all.filter(({ id }) => makesChange || id === "activity" || id === "records");
   const show = (tab: string) => set({ tab: tab === "activity" ? "" : tab, stage: "" });
   useCommands(

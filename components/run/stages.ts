@@ -14,6 +14,7 @@ interface Outputs {
   implementer: Pick<Attempt, "change"> & Partial<Pick<Attempt, "candidate">>;
   proof: Proof;
   reviewer: Review;
+  report: { text: string };
 }
 
 export const outputOf = <Name extends keyof Outputs>(stage: StageView | undefined, name: Name) =>

@@ -12,7 +12,8 @@ export const RUN_COLUMNS =
 
 export function RunRow({ run, showRepo }: { run: RunSummary; showRepo: boolean }) {
   const status = RUN_STATUS[run.status];
-  const origin = `${sourceLabel(run.source)}, by ${personName(run.principal)}`;
+  const who = personName(run.principal);
+  const origin = run.source === "schedule" ? `On the schedule “${who}”` : `${sourceLabel(run.source)}, by ${who}`;
   return (
     <li className="border-b">
       <Link href={`/runs/${run.id}`} prefetch={false} data-row className={clsx(RUN_COLUMNS, "row gap-y-1.5 py-2.5")}>

@@ -13,7 +13,7 @@ import {
   TextField,
   useBound,
 } from "@/components/ui/draft-fields";
-import { Field, Input, Textarea } from "@/components/ui/fields";
+import { Field, Input, Switch, Textarea } from "@/components/ui/fields";
 import { RepoSelect } from "@/components/ui/filters";
 import type { SettingsProps } from "./general";
 
@@ -66,6 +66,18 @@ export function Repository({ draft, defaults }: SettingsProps) {
           <TextField key={agent} path={["models", agent]} label={sentenceCase(agent)} fallback={model} />
         ))}
       </Group>
+      <Group
+        title="Finishers"
+        about="They add to the implementer's change, before it is proved and reviewed."
+        {...group}
+      >
+        <FinisherField
+          name="docs-writer"
+          path={["finishers"]}
+          label="Docs writer"
+          hint="Brings the documentation in line with each change."
+        />
+      </Group>
       <Group title="Limits" {...group}>
         <NumberField
           path={["runBudgetUsd"]}
@@ -107,6 +119,17 @@ export function Repository({ draft, defaults }: SettingsProps) {
         />
       </Group>
     </>
+  );
+}
+
+function FinisherField({ name, ...bound }: Bound & { name: string }) {
+  const { value = [], set, field } = useBound<string[]>(bound);
+  const others = value.filter((other) => other !== name);
+  const toggle = (isOn: boolean) => set(isOn ? [...others, name] : others);
+  return (
+    <Field {...field}>
+      {(control) => <Switch {...control} checked={value.includes(name)} onCheckedChange={toggle} />}
+    </Field>
   );
 }
 

@@ -1,5 +1,6 @@
 import {
   BookOpen,
+  CalendarClock,
   ChartNoAxesColumn,
   Inbox,
   type LucideIcon,
@@ -10,6 +11,7 @@ import {
   UserRound,
   Webhook,
   Workflow,
+  Wrench,
 } from "lucide-react";
 import type { Me } from "@/lib/views/me";
 
@@ -30,6 +32,8 @@ const DESTINATIONS: Destination[] = [
   { href: "/chat", label: "Chat", icon: MessagesSquare, keys: "g c" },
   { href: "/deliveries", label: "Deliveries", icon: Webhook, keys: "g d" },
   { href: "/insights", label: "Insights", icon: ChartNoAxesColumn, keys: "g n" },
+  { href: "/tools", label: "Tools", icon: Wrench, keys: "g t" },
+  { href: "/schedules", label: "Schedules", icon: CalendarClock, keys: "g h" },
   { href: "/brain", label: "Brain", icon: BookOpen, keys: "g b", group: "Memory" },
   { href: "/preferences", label: "Preferences", icon: UserRound, keys: "g e", group: "Memory" },
   { href: "/policy", label: "Policy", icon: Scale, keys: "g p", group: "Configure", operatorsOnly: true },

@@ -42,6 +42,6 @@ export function Keys({ keys }: { keys: string }) {
 }
 
 /** For words that someone else chose, which may be long. */
-export function OptionButton(props: ComponentProps<"button">) {
+export function OptionButton(props: Pick<Look, "variant"> & ComponentProps<"button">) {
   return <Button className="wrap-anywhere h-auto! min-h-7.5 shrink! whitespace-normal! py-1 text-left" {...props} />;
 }

@@ -47,3 +47,20 @@ export function Disclosure({ summary, defaultOpen = false, className, children }
     </div>
   );
 }
+
+/** Each argument in a box of its own, since no shell reads them and one may hold spaces. */
+export function Argv({ words }: { words: string[] }) {
+  return (
+    <span className="flex flex-wrap gap-1">
+      {words.map((word, index) => (
+        <code
+          // biome-ignore lint/suspicious/noArrayIndexKey: an argument is known by its place
+          key={index}
+          className="wrap-anywhere whitespace-pre-wrap rounded border bg-raised px-1 font-mono text-xs/5"
+        >
+          {word || '""'}
+        </code>
+      ))}
+    </span>
+  );
+}

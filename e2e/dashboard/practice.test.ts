@@ -4,7 +4,7 @@ import path from "node:path";
 import { afterAll, beforeAll, test } from "vitest";
 import { SAMPLE_ISSUES } from "@/lib/practice/sample/issues";
 import { freePort, spawnApp } from "../support/app";
-import { button, expect, inspect, withBrowser } from "./support/browser";
+import { button, expect, glance, inspect, withBrowser } from "./support/browser";
 
 const openPage = withBrowser();
 let folder;
@@ -39,7 +39,7 @@ test("the launcher's link opens the dashboard, where a person files an issue and
   await page.getByRole("link", { name: SAMPLE_ISSUES.bug.title }).click();
   await button(page, "Read the pull request").click({ timeout: 90_000 });
   await expect(page.getByRole("article")).toContainText(/Draft.*Closes #1/s);
-  await inspect(page, "practice-pull");
+  await glance(page, "practice-pull");
 });
 
 test("in a chat, the demo model asks for approval, and the draft is marked ready only after it", async () => {
@@ -52,7 +52,7 @@ test("in a chat, the demo model asks for approval, and the draft is marked ready
   const { items } = await (await page.request.get("/api/v1/runs?status=delivered")).json();
   const state = async () => (await (await page.request.get(`/api/v1/runs/${items[0].id}/pull`)).json()).state;
   expect(await state()).toBe("draft");
-  await inspect(page, "practice-chat");
+  await glance(page, "practice-chat");
   await button(card, "Approve").click();
   await expect(page.getByText("Approved, and done.")).toBeVisible();
   expect(await state()).toBe("open");

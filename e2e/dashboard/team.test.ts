@@ -6,7 +6,9 @@ import { inbox } from "./journeys/inbox";
 import { memory } from "./journeys/memory";
 import { operating } from "./journeys/operating";
 import { runs } from "./journeys/runs";
+import { schedules } from "./journeys/schedules";
 import { settings } from "./journeys/settings";
+import { tools } from "./journeys/tools";
 import { withTeam } from "./support/team";
 
 const team = withTeam();
@@ -18,5 +20,7 @@ describe("inbox", () => inbox(team));
 describe("chat", () => chat(team));
 describe("brain and preferences", () => memory(team));
 describe("connections", () => connections(team));
+describe("tools", () => tools(team));
+describe("schedules", () => schedules(team));
 describe("settings", () => settings(team));
 describe("access", () => access(team));

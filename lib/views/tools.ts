@@ -125,6 +125,8 @@ export async function listTools(viewer: Viewer, { repo: written, q = "", family 
   return { items, nextCursor: null, catalog: { repo, commit, error } };
 }
 
+export type ToolsView = Wire<Awaited<ReturnType<typeof listTools>>>;
+
 export async function showTool(viewer: Viewer, written: string, repo?: string) {
   const { items } = await listTools(viewer, { repo });
   const named = (name: string) => items.find((item) => item.name.toLowerCase() === name);

@@ -2,7 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import { test } from "vitest";
 import { REPO } from "../../support/factory";
 import { classified } from "../../support/stations";
-import { button, expect, inspect } from "../support/browser";
+import { button, expect, glance, inspect } from "../support/browser";
 import { VAULT } from "../support/team";
 
 const pathOf = (file) =>
@@ -61,12 +61,21 @@ export function access(team) {
     await expect(page.getByRole("link", { name: "Settings" })).toHaveCount(0);
     for (const path of [`/runs/${run.id}`, "/settings", "/policy"])
       expect((await page.goto(path)).status(), path).toBe(404);
-    await inspect(page, "not-found");
+    await glance(page, "not-found");
 
     const statusOf = async (path) => (await page.request.get(`/api/v1${path}`)).status();
     for (const part of ["", "/events", "/diff", "/artifacts"])
       expect(await statusOf(`/runs/${run.id}${part}`)).toBe(404);
-    for (const path of ["/settings", "/policy", "/secrets", "/doctor"]) expect(await statusOf(path)).toBe(403);
+    for (const path of [
+      "/settings",
+      "/policy",
+      "/secrets",
+      "/doctor",
+      "/runtimes",
+      "/host-policy",
+      "/catalog/findings",
+    ])
+      expect(await statusOf(path)).toBe(403);
     for (const path of ["/runs", "/deliveries", "/calls", "/inbox"]) {
       expect(await (await page.request.get(`/api/v1${path}`)).text(), path).not.toContain(VAULT);
     }

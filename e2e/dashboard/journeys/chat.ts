@@ -1,7 +1,7 @@
 import { test } from "vitest";
 import { until } from "../../support/app";
 import { call, never, turn } from "../../support/stations";
-import { button, expect, inspect } from "../support/browser";
+import { button, expect, glance, inspect } from "../support/browser";
 
 async function say(page, text) {
   await page.getByLabel("Message Foreman").fill(String(text));
@@ -59,7 +59,7 @@ export function chat(team) {
     await say(page, factory.words("Do some tidying", [ask]));
     await button(page, choice.text).click();
     await expect(page.getByText("The line has it.")).toBeVisible();
-    await inspect(page, "chat-panel");
+    await glance(page, "chat-panel");
     await page
       .getByRole("dialog")
       .getByRole("link", { name: /Tidy sum.js/ })

@@ -1,6 +1,6 @@
 import { onTestFinished, test } from "vitest";
 import { startTracker } from "../../support/mcp";
-import { button, expect, inspect, region } from "../support/browser";
+import { button, expect, glance, inspect, region } from "../support/browser";
 
 export function connections(team) {
   test("an operator adds a server, sees its tools in the policy, and is told when it is down", async () => {
@@ -15,7 +15,7 @@ export function connections(team) {
     await page.getByLabel("analyst").check();
     await button(page, "Save and test").click();
     await expect(page.getByText("is taken by Foreman's own tools")).toBeVisible();
-    await inspect(page, "connection-dialog");
+    await glance(page, "connection-dialog");
     await page.getByLabel("Name").fill(" Errors ");
     await button(page, "Save and test").click();
 

@@ -1,6 +1,6 @@
 import { test } from "vitest";
 import { changed, classified } from "../../support/stations";
-import { button, expect, inspect } from "../support/browser";
+import { button, expect, glance, inspect } from "../support/browser";
 import { VAULT } from "../support/team";
 
 export function inbox(team) {
@@ -45,7 +45,7 @@ export function inbox(team) {
     await page.getByText("Answered", { exact: true }).click();
     await button(page, /Go ahead with the plan/).click();
     await expect(card).toContainText(/Approved.*By admin, just now/s);
-    await inspect(page, "inbox-answered");
+    await glance(page, "inbox-answered");
   });
 
   test("a triager's edit waits as a diff, which they cannot approve themselves", async () => {
@@ -59,7 +59,7 @@ export function inbox(team) {
     const colleague = await team.as("colleague", "/inbox");
     await button(colleague, "Reject").click();
     await colleague.getByLabel("Reason").fill("Never.");
-    await inspect(colleague, "inbox-call");
+    await glance(colleague, "inbox-call");
     await colleague.keyboard.press("Enter");
     await expect(triager.getByRole("article")).toContainText(/Rejected.*By colleague.*Never\./s);
   });

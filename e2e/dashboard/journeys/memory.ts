@@ -1,6 +1,6 @@
 import { test } from "vitest";
 import { REPO } from "../../support/factory";
-import { button, expect, inspect, openTab, region } from "../support/browser";
+import { button, expect, glance, inspect, openTab, region } from "../support/browser";
 
 const notes = (install, style, last) =>
   `# Notes\n\n- Install with ${install}.\n- Tests are in test/.\n- Indent with ${style}.\n- No globals.\n- ${last}.\n`;
@@ -23,13 +23,13 @@ export function memory(team) {
     await button(page, "Save").click();
     await expect(region(page, "Line 5")).toContainText("Theirs- Indent with two spaces.Yours- Indent with tabs.");
     await page.getByRole("radio", { name: "Yours" }).click();
-    await inspect(page, "brain-merge");
+    await glance(page, "brain-merge");
     await button(page, "Save the merge").click();
     await expect.poll(brain).toBe(notes("pnpm", "tabs", "Be kind"));
 
     await openTab(page, "History");
     await expect(region(page, "Version 2")).toContainText(/By colleague.*Install with pnpm/s);
-    await inspect(page, "brain-history");
+    await glance(page, "brain-history");
     await button(region(page, "Version 1"), "Restore").click();
     await expect(region(page, "Version 4")).toContainText("Current");
     expect(await brain()).toBe(original);

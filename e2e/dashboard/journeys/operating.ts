@@ -1,7 +1,18 @@
 import { test } from "vitest";
 import { REPO } from "../../support/factory";
 import { classified } from "../../support/stations";
-import { button, expect, inspect, openTab, region } from "../support/browser";
+import { button, expect, glance, inspect, openTab, region } from "../support/browser";
+
+const attempt = (lineUp, passes) => ({
+  ...{ task: "a1", title: "Sum an empty list", lineUp, passes, isDelivered: true, reason: "", verdict: "proven" },
+  ...{ costUsd: 0.4, unpricedTokens: 0, durationMs: 90_000 },
+});
+const BACKTEST = {
+  ...{ id: "0123456789abcdef", repository: REPO, updatedAt: new Date().toISOString(), fair: ["a1"] },
+  lineUps: ["compatible/first", "compatible/second"],
+  skipped: [{ task: "b2", title: "Round to even", reason: "Its tests pass without the fix." }],
+  results: [attempt("compatible/first", true), attempt("compatible/second", false)],
+};
 
 export function operating(team) {
   test("a delivery says why it was ignored, and a retry decides it again", async () => {
@@ -21,7 +32,7 @@ export function operating(team) {
     await expect(page.getByRole("list", { name: "Deliveries" }).getByRole("button")).toHaveCount(1);
     await page.getByText(reason).click();
     await expect(region(page, "Payload")).toContainText(issue.title);
-    await inspect(page, "delivery");
+    await glance(page, "delivery");
     await button(page, "Retry").click();
     await page.getByRole("link", { name: "Open the run" }).click();
     await expect(page.getByRole("heading", { name: issue.title })).toBeVisible();
@@ -36,10 +47,16 @@ export function operating(team) {
     await factory.github(`PUT /pulls/${draft.number}/merge`, {});
     await draft.outcomeOf("pull_request.closed");
 
+    await factory.api("/backtests", BACKTEST);
+
     const page = await team.as("admin", `/insights?repo=${REPO}`);
     await expect(region(page, "Merge rate")).toContainText("100%1 merged of 1");
     await expect(region(page, "Merged without human edits").getByRole("paragraph").first()).toHaveText("100%");
     await inspect(page, "insights");
+    await button(page, "2 attempts").click();
+    await expect(region(page, "Backtests")).toContainText(/Solved1 of 1.*0 of 1.*Solved.*Fails the hidden tests/s);
+    await button(page, "1 task left out").click();
+    await glance(page, "backtests");
     await page.getByText("7 days").click();
     await expect(page).toHaveURL(/days=7/);
     await page.getByRole("link", { name: "A station did not finish" }).click();
@@ -62,7 +79,7 @@ export function operating(team) {
 
     await button(page, "Replay and save").click();
     await expect(region(page, "Replay")).toContainText(/1 would have gone differently.*line__openDraft.*Run.*Deny/);
-    await inspect(page, "policy-replay");
+    await glance(page, "policy-replay");
     expect(await decision()).toBe("run");
     await button(page, "Save").click();
     await expect(region(page, "Unsaved changes")).toHaveCount(0);
@@ -73,7 +90,7 @@ export function operating(team) {
     await button(region(page, "The defaults"), "Restore").click();
     await button(page, "Save").click();
     await expect(region(page, "Version 2")).toContainText("In force");
-    await inspect(page, "policy-versions");
+    await glance(page, "policy-versions");
     expect(await decision()).toBe("run");
   });
 }

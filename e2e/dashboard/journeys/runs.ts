@@ -2,7 +2,7 @@ import { test } from "vitest";
 import { until } from "../../support/app";
 import { REPO } from "../../support/factory";
 import { bash, call, changed, classified, FIX, NEW_TEST, never, PUSH, turn } from "../../support/stations";
-import { button, expect, inspect, openTab, region } from "../support/browser";
+import { button, expect, glance, inspect, openTab, region } from "../support/browser";
 
 export function runs(team) {
   test("a run appears in the list, streams, survives a dropped connection and shows its evidence", async () => {
@@ -43,7 +43,7 @@ export function runs(team) {
     await inspect(page, "run-diff");
     await openTab(page, "Proof");
     await expect(region(page, "Check: check")).toContainText(/Before.*Fails.*an empty list sums to 0.*After.*Passes/s);
-    await inspect(page, "run-proof");
+    await glance(page, "run-proof");
     await openTab(page, "Review");
     await expect(page.getByText("Ran it and saw that.")).toBeVisible();
     await openTab(page, "Records");
@@ -60,7 +60,7 @@ export function runs(team) {
     await page.getByText("Describe the work").click();
     await page.getByLabel("Repository").last().selectOption(REPO);
     await page.getByLabel("Title").fill(title);
-    await inspect(page, "new-run");
+    await glance(page, "new-run");
     await button(page, "Start run").click();
     await until(() => requests.length > 0);
     await button(page, "Stop").click();
@@ -78,7 +78,7 @@ export function runs(team) {
     expect(JSON.stringify(requests.at(-1).messages)).toContain("Only the docs need it.");
 
     await expect(page.getByRole("article")).toContainText("Round half up, or to even?");
-    await inspect(page, "run-waiting");
+    await glance(page, "run-waiting");
     script.classifier = () => turn(call("submit", { type: "nonsense" }));
     await button(page, "Retry from").click();
     await page.getByRole("menuitem", { name: "Classify" }).click();
@@ -98,7 +98,7 @@ export function runs(team) {
     await page.keyboard.press("Control+k");
     await page.getByPlaceholder("Search runs and commands").fill("typeerror");
     await expect(page.getByRole("option")).toHaveCount(1);
-    await inspect(page, "palette");
+    await glance(page, "palette");
     await page.keyboard.press("Enter");
     await expect(page).toHaveURL(`/runs/${team.draft.run.id}`);
   });
@@ -131,7 +131,7 @@ export function runs(team) {
     const shown = () => page.getByText(/^todo$/).count();
     await expect(page.getByText(/1,9\d\d earlier steps/)).toBeVisible();
     const first = await shown();
-    await inspect(page, "run-long");
+    await glance(page, "run-long");
     await button(page, /earlier steps/).click();
     await expect.poll(shown).toBe(first + 200);
   });

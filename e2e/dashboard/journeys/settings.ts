@@ -3,7 +3,7 @@ import { listen } from "@/lib/practice/loopback";
 import { chatWith } from "../../support/conversations";
 import { REPO } from "../../support/factory";
 import { call, classified, turn } from "../../support/stations";
-import { button, expect, inspect, openTab, region } from "../support/browser";
+import { button, expect, glance, inspect, openTab, region } from "../support/browser";
 import { APP, CLIENT } from "../support/github-pages";
 import { VAULT } from "../support/team";
 
@@ -44,10 +44,11 @@ export function settings(team) {
     await team.factory.update("settings", (theirs) => Object.assign(theirs, { dayBudgetUsd: 40, runsAtOnce: 3 }));
     await button(page, "Save").click();
     await expect(region(page, "Unsaved changes")).toContainText("theirs is 40, and yours is 25");
-    await inspect(page, "settings-general");
+    await glance(page, "settings-general");
     expect((await stored()).dayBudgetUsd).toBe(40);
 
     await openTab(page, "Repositories");
+    await page.getByLabel("Docs writer").click();
     await page.getByLabel("Repository", { exact: true }).selectOption(VAULT);
     await button(page, "Add a check").click();
     await page.getByLabel("Check 1: name").fill("unit");
@@ -61,6 +62,7 @@ export function settings(team) {
     const { repos, ...install } = await stored();
     expect(install).toMatchObject({ dayBudgetUsd: 25, runsAtOnce: 3, networkAllowlist: ["mirror.example.com"] });
     expect(repos[VAULT]).toMatchObject({ checks: [{ name: "unit" }], models: { reviewer: "compatible/second" } });
+    expect([repos[REPO].finishers, repos[VAULT].finishers]).toEqual([["docs-writer"], []]);
     expect(repos[REPO].checks).toBeUndefined();
   });
 
@@ -78,7 +80,7 @@ export function settings(team) {
 
     await button(page, "Pause everything").click();
     await expect(page.getByText("Foreman is paused.")).toBeVisible();
-    await inspect(page, "settings-slack");
+    await glance(page, "settings-slack");
     const asking = await factory.label({ script: ASKING });
     await expect.poll(async () => (await asking.runs())[0]?.reason).toContain("paused");
     await button(page, "Resume everything").click();
@@ -107,7 +109,7 @@ export function settings(team) {
     await factory.api("/secrets/github-client", undefined, "DELETE");
     const page = await team.as("admin", "/settings?tab=people", { refusals: [403, 409] });
     await expect(page.getByText(`${factory.url}/api/auth/callback/github`)).toBeVisible();
-    await inspect(page, "settings-people");
+    await glance(page, "settings-people");
     await page.getByLabel("Client ID").fill(CLIENT.clientId);
     await page.getByLabel("Client secret").fill(CLIENT.clientSecret);
     await button(page, "Store the client").click();
@@ -125,7 +127,7 @@ export function settings(team) {
     factory.hub.registerApp({ ...APP, publicKey: github.publicKey, repos: [REPO, VAULT] });
     await page.getByLabel("Act as this App").click();
     await expect(page.getByLabel("Act as this App")).toBeChecked();
-    await inspect(page, "settings-app");
+    await glance(page, "settings-app");
     expect((await factory.api("/doctor?group=github")).items[0].detail).toContain(`As ${APP.slug}[bot]`);
     expect((await factory.postWebhook("ping", {}, { secret: APP.webhook_secret })).ok).toBe(true);
     expect(JSON.stringify(await factory.api("/secrets"))).not.toMatch(/PRIVATE KEY|secret-for-tests/);

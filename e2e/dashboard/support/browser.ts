@@ -51,36 +51,44 @@ export function withBrowser() {
   };
 }
 
+const THEMES = ["light", "dark"];
+const loaded = (page) => expect(page.getByRole("status", { name: /loading$/ })).toHaveCount(0);
+
+async function save(page, name) {
+  const folder = process.env.SCREENSHOTS;
+  for (const colorScheme of folder ? THEMES : []) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ animations: "disabled", path: path.join(folder, `${name}-${colorScheme}.png`) });
+  }
+}
+
+/** Holds the page against a phone's width. With SCREENSHOTS set to a folder, it saves it there in each size and theme. */
+export async function glance(page, name) {
+  await loaded(page);
+  await save(page, `${name}-wide`);
+  await page.setViewportSize(NARROW);
+  await expect
+    .poll(() => page.evaluate(() => document.documentElement.scrollWidth), name)
+    .toBeLessThanOrEqual(NARROW.width);
+  await save(page, `${name}-narrow`);
+  await page.setViewportSize(WIDE);
+}
+
 let inspections = 0;
 
-/**
- * Holds what is on the page against axe, and against a phone's width. The themes take turns, since axe is slow.
- * With SCREENSHOTS set to a folder, it also saves the page there, light and dark, wide and narrow.
- */
+/** A glance, and axe. That is slow, so a page is inspected in its fullest state only, and the themes take turns. */
 export async function inspect(page, name) {
-  await expect(page.getByRole("status", { name: /loading$/ })).toHaveCount(0);
-  const folder = process.env.SCREENSHOTS;
-  const turn = inspections++ % 2 ? "dark" : "light";
-  for (const colorScheme of folder ? ["light", "dark"] : [turn]) {
-    const save = (size) =>
-      folder &&
-      page.screenshot({ animations: "disabled", path: path.join(folder, `${name}-${size}-${colorScheme}.png`) });
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ resultTypes: ["violations"] })
-      .analyze();
-    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-    const found = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
-    check.soft(found, `${name}, ${colorScheme}`).toEqual([]);
-    await save("wide");
-    await page.setViewportSize(NARROW);
-    await expect
-      .poll(() => page.evaluate(() => document.documentElement.scrollWidth), name)
-      .toBeLessThanOrEqual(NARROW.width);
-    await save("narrow");
-    await page.setViewportSize(WIDE);
-  }
+  await loaded(page);
+  const colorScheme = THEMES[inspections++ % THEMES.length];
+  await page.emulateMedia({ colorScheme });
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
+    .analyze();
+  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  const found = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+  check.soft(found, `${name}, ${colorScheme}`).toEqual([]);
+  await glance(page, name);
 }
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" });
