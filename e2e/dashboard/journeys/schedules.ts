@@ -5,7 +5,7 @@ import { button, expect, glance, inspect, region } from "../support/browser";
 export function schedules(team) {
   test("the digest is run and turned on, and a prompt is scheduled, run, read and removed", async () => {
     const { factory } = team;
-    factory.script("<new_issues>", { editor: [turn(call("submit", { opening: "A quiet day." }))] });
+    factory.script("<new_issues>", { other: [turn(call("submit", { opening: "A quiet day." }))] });
     const page = await team.as("admin", "/schedules", { refusals: [400] });
     const digest = region(page, "digest");
     await expect(digest.getByRole("switch")).not.toBeChecked();
