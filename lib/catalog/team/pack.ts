@@ -61,5 +61,6 @@ export async function unpack({ tools, sources }: Pack, catalog: Catalog, folder:
       added.push(name);
     }
   }
-  return { added, skipped, files: added.length > 0 ? { ...files, [CATALOG_FILE]: text } : {} };
+  if (added.length > 0) files[CATALOG_FILE] = text;
+  return { added, skipped, files };
 }

@@ -12,9 +12,8 @@ import { inCheckout, type Local, openCheckout } from "./checkout";
 async function takeIn(pack: Pack, options: Local): Promise<void> {
   const checkout = openCheckout(options);
   const { added, skipped, files } = await unpack(pack, parseCatalog(await gatherCatalog(checkout.read)), checkout);
-  const changed: Record<string, string | undefined> = files;
   // Nothing is written unless the catalog would still be sound.
-  await gatherCatalog(async (path) => changed[path] ?? checkout.read(path));
+  await gatherCatalog(async (path) => files[path] ?? checkout.read(path));
   for (const [path, content] of Object.entries(files)) await checkout.write(path, content);
   print(
     { added, skipped, written: Object.keys(files) },
