@@ -110,7 +110,7 @@ function Run({ run, refresh }: { run: RunDetail; refresh(): Promise<unknown> }) 
               <span role="status" aria-label="Status" className="flex gap-1.5">
                 <TermBadge term={RUN_STATUS[run.status]} />
               </span>
-              {run.kind !== "line" && <Badge>{kindLabel(run.kind)}</Badge>}
+              {run.kind !== "line" && run.kind !== "digest" && <Badge>{kindLabel(run.kind)}</Badge>}
             </div>
             <Standing run={run} refresh={refresh} />
             {makesChange && <Line run={run} spans={spans} onPick={(stage) => set({ tab: "", stage })} />}

@@ -22,7 +22,7 @@ export function RunRow({ run, showRepo }: { run: RunSummary; showRepo: boolean }
           <p className="flex items-center gap-2">
             <span className="truncate font-medium">{run.title}</span>
             {run.issue && <span className="text-muted tabular-nums">#{run.issue}</span>}
-            {run.kind !== "line" && <Badge>{kindLabel(run.kind)}</Badge>}
+            {run.kind !== "line" && run.kind !== "digest" && <Badge>{kindLabel(run.kind)}</Badge>}
           </p>
           <p className="truncate text-muted text-xs/5">
             {showRepo && `${run.repo} · `}

@@ -42,20 +42,22 @@ export function ScheduleCard({ schedule, reload, onEdit, onHistory }: Props) {
             <h2 className="wrap-anywhere font-semibold text-base">{name}</h2>
             {enabled ? <Badge tone="green">On</Badge> : <Badge>Off</Badge>}
           </div>
-          {latest && <Button onClick={onHistory}>History</Button>}
-          {isOperator && (
-            <>
-              <Button disabled={isPending} onClick={() => act(() => send("/run", "POST"))}>
-                <Play /> Run now
-              </Button>
-              <Button onClick={onEdit}>Edit</Button>
-              {prompt && (
-                <ConfirmButton label="Remove" question={`Remove ${name}?`} onConfirm={() => send("", "DELETE")}>
-                  It no longer fires. Its past runs are kept.
-                </ConfirmButton>
-              )}
-            </>
-          )}
+          <div className="flex flex-wrap gap-2">
+            {latest && <Button onClick={onHistory}>History</Button>}
+            {isOperator && (
+              <>
+                <Button disabled={isPending} onClick={() => act(() => send("/run", "POST"))}>
+                  <Play /> Run now
+                </Button>
+                <Button onClick={onEdit}>Edit</Button>
+                {prompt && (
+                  <ConfirmButton label="Remove" question={`Remove ${name}?`} onConfirm={() => send("", "DELETE")}>
+                    It no longer fires. Its past runs are kept.
+                  </ConfirmButton>
+                )}
+              </>
+            )}
+          </div>
         </div>
         <Facts
           facts={[

@@ -16,13 +16,13 @@ export function Example({ of, title, command, children }: Props) {
         <Copyable name="the command">{command}</Copyable>
       </div>
       <Disclosure summary="The example that it writes" className="h-9 px-4">
-        <Text of={of} />
+        <ExampleText of={of} />
       </Disclosure>
     </div>
   );
 }
 
-function Text({ of }: Pick<Props, "of">) {
+export function ExampleText({ of }: Pick<Props, "of">) {
   return (
     <Loaded what="The example" from={useApi<Examples>("/catalog/examples")}>
       {(examples) => <Output className="border-t">{examples[of]}</Output>}

@@ -3,7 +3,7 @@ import { withQuery } from "@/components/api";
 import { duration, personName } from "@/components/format";
 import { ButtonLink } from "@/components/ui/button";
 import { Json, Output } from "@/components/ui/output";
-import { Callout, Facts } from "@/components/ui/page";
+import { Callout, Facts, Section } from "@/components/ui/page";
 import type { CallView } from "@/lib/views/calls";
 
 /** What one of the team's tools leaves. An MCP tool has only the output. */
@@ -41,10 +41,18 @@ export function Receipt({ call }: { call: CallView }) {
           ["Exit code", ran?.exitCode?.toString()],
           ["Commit", ran?.commit && <span className="font-mono text-xs">{ran.commit.slice(0, 12)}</span>],
           ["Arguments", isHidden ? "Private to the person who asked" : <Json key="args" value={call.args} />],
-          ["Output", ran && (ran.output ? <Output className="rounded-md border">{ran.output}</Output> : "None")],
           ["Result", !ran && result !== null && <Json key="result" value={result} />],
         ]}
       />
+      {ran && (
+        <Section title="Output">
+          {ran.output ? (
+            <Output className="rounded-md border">{ran.output}</Output>
+          ) : (
+            <p className="text-muted">None.</p>
+          )}
+        </Section>
+      )}
     </div>
   );
 }

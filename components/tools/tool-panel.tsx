@@ -5,17 +5,20 @@ import { Dialog } from "@/components/ui/dialog";
 import { Argv, Disclosure, Output } from "@/components/ui/output";
 import { Callout, Facts } from "@/components/ui/page";
 import { APPROVAL_MODE, familyLabel, RULE } from "@/components/vocabulary";
+import type { Rule } from "@/lib/policy/table";
 import type { ToolView } from "@/lib/views/tools";
 import { PlanForm } from "./plan-form";
 
 export function ToolPanel({ tool, onClose }: { tool: ToolView; onClose(): void }) {
   const { name, description, family, contract, line, rules, approval, blockers, input, text } = tool;
   const executable = tool.isCallable ? contract : null;
+  // A contract that asks for approval of every call holds even where the policy would let it run.
+  const inEffect = (rule: Rule) => (rule === "run" && approval === "always" ? "park" : rule);
   const byTrust = rules && (
     <span className="flex flex-wrap gap-1.5">
       {Object.entries(rules).map(([trust, rule]) => (
-        <Badge key={trust} tone={RULE[rule].tone} title={RULE[rule].meaning}>
-          {sentenceCase(trust)}: {rule}
+        <Badge key={trust} tone={RULE[inEffect(rule)].tone} title={RULE[inEffect(rule)].meaning}>
+          {sentenceCase(trust)}: {inEffect(rule)}
         </Badge>
       ))}
     </span>

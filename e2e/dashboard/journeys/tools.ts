@@ -76,6 +76,8 @@ export function tools(team) {
 
     await button(panel, "Replay").click();
     await expect(panel).toContainText(/Waiting.*needs approval/);
+    await button(panel, "Hold").click();
+    await expect(panel).toContainText("On hold");
     await button(panel, "Reject").click();
     await panel.getByLabel("Reason").press("Enter");
     await expect(panel).toContainText("Rejected byadmin");
@@ -110,6 +112,8 @@ export function tools(team) {
     await button(page, "Run next").click();
     await expect(page.getByRole("dialog")).toContainText(/Succeeded.*Approved byThe policy.*The total is 2/s);
     await page.keyboard.press("Escape");
+    await openTab(page, "Host policy");
+    await expect(region(page, "The ceiling")).toContainText("Approvalalways, policyRuntimescounter");
 
     await page.getByRole("link", { name: "Policy" }).click();
     await expect(page.getByRole("rowheader", { name: /^team__/ })).toHaveText([/Approval: every call/, "team__count"]);
