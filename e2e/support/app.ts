@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** How long `until` waits. Evals raise it, since a real model takes minutes. */
-export const patience = { ms: 90_000 };
+export const patience = { ms: 150_000 };
 
 /** Returns the condition's first truthy value. */
 export async function until(condition, timeout = patience.ms) {

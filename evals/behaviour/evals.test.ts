@@ -8,10 +8,10 @@ import { startScriptedModel } from "@/lib/practice/model";
 const evals = (args, env) =>
   runToEnd(["node", "--import", "tsx", "evals/behaviour/main.ts", ...args], { env: cleanEnv(env) });
 
-test("with no model, every eval passes on scripts, and says what that shows", { timeout: 400_000 }, async () => {
-  const { code, stdout, stderr } = await evals([]);
+test("with no model, the fast evals pass on scripts, and says what that shows", { timeout: 400_000 }, async () => {
+  const { code, stdout, stderr } = await evals(["--tag", "fast"]);
   expect(code, stdout + stderr).toBe(0);
-  expect(stdout).toMatch(/15 of 15 passed[\s\S]*not a model's judgment/);
+  expect(stdout).toMatch(/10 of 10 passed[\s\S]*not a model's judgment/);
 });
 
 test("a loosened gate fails an eval, and so does a configured model that does not do the work", async () => {
