@@ -5,7 +5,8 @@ import { button, expect, glance, inspect, region } from "../support/browser";
 export function schedules(team) {
   test("the digest is run and turned on, and a prompt is scheduled, run, read and removed", async () => {
     const { factory } = team;
-    factory.script("<new_issues>", { other: [turn(call("submit", { opening: "A quiet day." }))] });
+    const script = { other: [turn(call("submit", { opening: "A quiet day." }))] };
+    await factory.file({ title: "Totals are off by one", script });
     const page = await team.as("admin", "/schedules", { refusals: [400] });
     const digest = region(page, "digest");
     await expect(digest.getByRole("switch")).not.toBeChecked();
@@ -28,7 +29,7 @@ export function schedules(team) {
     await expect(stale).toContainText(/Asia\/Tokyo.*Monday.*7:30.*and Slack/);
     await button(stale, "Run now").click();
     await expect(stale.locator("strong")).toHaveText("None");
-    await expect(digest).toContainText(/A quiet day.*New issues/s);
+    await expect(digest).toContainText(/A quiet day.*New issues.*Totals are off by one/s);
     await inspect(page, "schedules");
 
     await digest.getByRole("switch").click();
