@@ -38,7 +38,7 @@ export async function runScript(
 
     const redact = (text: string) => mask(redactValues(text, [...secretsIn(args), ...Object.values(bound)]));
     const output = bothEnds(redact(stripVTControlCharacters(ran.output)), LIMITS.toolOutputChars);
-    const receipt = { exitCode: ran.exitCode, durationMs: ran.durationMs, commit, output };
+    const receipt = { exitCode: ran.exitCode, durationMs: ran.durationMs, commit, choice, output };
     if (ran.timedOut) throw new Unsuccessful(`It did not end in ${entry.timeout_seconds} s.`, receipt);
     const asked = await sandbox.readFile(checkpointFile, { maxBytes: CHECKPOINT_BYTES });
     if (asked) {
