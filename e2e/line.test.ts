@@ -74,7 +74,7 @@ describe.concurrent("a draft", () => {
     }
     expect(body).not.toMatch(/Fixes #99|@colleague/);
     expect((await issue.read()).labels.map(({ name }) => name).sort()).toEqual(["bug", "factory"]);
-    expect(await issue.comments()).toEqual([expect.stringContaining("Ready for review")]);
+    expect(await issue.comments()).toEqual([expect.stringContaining("Opened draft pull request")]);
     expect(new Set(pull.run.calls.map(({ tool, status }) => `${tool} ${status}`))).toEqual(
       new Set(
         ["github__addLabels", "line__comment", "line__editComment", "line__pushBranch", "line__openDraft"].map(

@@ -35,7 +35,7 @@ describe.concurrent("an agent session", () => {
     await session.hears("thought", /It is implementing/);
     gate.resolve();
 
-    const done = await session.hears("response", /Ready for review/);
+    const done = await session.hears("response", /Opened draft pull request/);
     const { plan, externalUrls } = session.updates().at(-1);
     expect(plan.map(({ status }) => status)).toEqual(Array(4).fill("completed"));
     expect(externalUrls.map(({ label }) => label)).toEqual(["Foreman run", "Pull request"]);

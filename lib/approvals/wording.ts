@@ -19,9 +19,11 @@ export const HOLD_SUMMARIES: Record<Hold["kind"], string> = {
 };
 
 export function requestFor(call: Call): string {
+  // The table's own reason names tools and trust classes, which mean little on a thread.
+  const why = call.trust === "untrusted" ? "It was asked for without write permission." : defuseLine(call.reason ?? "");
   const shown = call.privateTo ? null : call.preview;
   return compose(
-    `**Approval needed** (\`${call.id}\`): ${defuseLine(summaryOf(call))}. ${defuseLine(call.reason ?? "")}`,
+    `**Approval needed** (\`${call.id}\`): ${defuseLine(summaryOf(call))}. ${why}`,
     shown !== null && folded("What it would write", fenced(head(shown.text, PREVIEW_CHARS), shown.kind)),
   );
 }
@@ -42,5 +44,5 @@ export function noticeOf(call: Call): string {
 export function howToAnswer(mention: string | null, ids: string[]): string {
   const say = (words: string) => `\`${mention ? `@${mention} ` : ""}${words}\``;
   const which = ids.length > 1 ? " <id>" : "";
-  return `Reply ${say(`approve${which}`)}, ${say(`reject${which} <reason>`)} or ${say(`hold${which}`)}.`;
+  return `A maintainer can reply ${say(`approve${which}`)}, ${say(`reject${which} <reason>`)} or ${say(`hold${which}`)}.`;
 }

@@ -1,4 +1,4 @@
-import { answer, findWaiting, type Verb } from "@/lib/approvals/answer";
+import { answer, findWaiting, type Waiting } from "@/lib/approvals/answer";
 import { describeWaiting, waitingOn, waysToAnswer } from "@/lib/approvals/on-thread";
 import { decideFor } from "@/lib/calls/gate";
 import { Refusal } from "@/lib/errors";
@@ -78,30 +78,35 @@ async function link({ thread, principal }: Message, code: string): Promise<Obeye
   return { did: "linked their account", reply: `Your Linear account is now linked to ${nameOf(person)}.` };
 }
 
-async function decide(
-  repo: string,
-  message: Message,
-  { verb, id, reason }: { verb: Verb; id?: string; reason?: string },
-) {
+async function decide(repo: string, message: Message, { verb, ids, reason }: Extract<Command, { ids: string[] }>) {
   // Nobody approves what was asked for after they wrote.
   const seen = (await waitingOn(repo, message.thread)).filter(
     ({ createdAt }) => createdAt.getTime() <= message.at.getTime() + CLOCK_SLACK_MS,
   );
-  const named = id ? seen.filter((item) => item.id.startsWith(id)) : seen;
-  const [item] = named;
-  if (named.length > 1) {
-    const list = bullets(named.map((other) => `\`${other.id}\`: ${defuseLine(describeWaiting(other))}`));
-    const ways = await waysToAnswer(repo, message.thread);
-    throw new Refusal("invalid", compose("More than one thing is waiting, so name which.", list, ways?.text));
-  }
-  if (!item) {
-    const past = id ? await findWaiting(id) : undefined;
-    const fate = past?.repo === repo ? `is not waiting here: it is ${past.status}` : "is not waiting here";
-    if (id) throw new Refusal("not_found", `\`${id}\` ${fate}.`);
+  if (ids.length === 0 && seen.length === 0) {
     if (reason) return null;
     throw new Refusal("not_found", "Nothing is waiting for approval here.");
   }
-  await answer(item, verb, message, reason);
-  const reply = verb === "hold" ? `\`${item.id}\` is on hold. It can still be approved or rejected.` : undefined;
-  return { did: `answered ${item.id} with ${verb}`, runId: item.runId, reply };
+  // Every id is found before any is answered, so a mistake in one changes nothing.
+  const items: Waiting[] = [];
+  for (const id of ids.length > 0 ? ids : [""]) items.push(await onlyOne(repo, message, seen, id));
+  for (const item of items) await answer(item, verb, message, reason);
+  const answered = items.map(({ id }) => id).join(", ");
+  const reply = verb === "hold" ? `On hold: \`${answered}\`. It can still be approved or rejected.` : undefined;
+  return { did: `answered ${answered} with ${verb}`, runId: items[0]?.runId, reply };
+}
+
+async function onlyOne(repo: string, { thread }: Message, seen: Waiting[], id: string): Promise<Waiting> {
+  const named = seen.filter((item) => item.id.startsWith(id));
+  if (named.length > 1) {
+    const list = bullets(named.map((other) => `\`${other.id}\`: ${defuseLine(describeWaiting(other))}`));
+    const ways = await waysToAnswer(repo, thread);
+    throw new Refusal("invalid", compose("More than one thing is waiting, so name which.", list, ways?.text));
+  }
+  if (named[0]) return named[0];
+  const past = await findWaiting(id);
+  throw new Refusal(
+    "not_found",
+    `\`${id}\` is not waiting here${past?.repo === repo ? `: it is ${past.status}` : ""}.`,
+  );
 }

@@ -8,8 +8,11 @@ const TEST =
 const ASSERTION =
   /\b(?:assert\w*|expect|should)\b\s*[.(!\w[]|\b(?:t|st|require)\.(?!test\b|end\b|plan\b|Run\b|comment\b|Log|Helper|Parallel)\w+\(|\bpytest\.raises\(/;
 const SKIP =
-  /\b(?:it|test|describe|suite|context|t|this)\.(?:skip|todo|fixme|fails|failing|Skip)\w*\b|\bx(?:it|test|describe)\s*\(|\b(?:skip|todo)['"]?\s*:\s*(?!false)\S|\bpytest\.(?:mark\.)?(?:skip|xfail)|@(?:unittest\.)?(?:skip|expectedFailure)|\bskipTest\(|\bSkipTest\b|#\[ignore|@(?:Disabled|Ignore)\b/;
-const FOCUS = /\b(?:it|test|describe|suite|context)\.only\b|\bf(?:it|describe)\s*\(\s*['"`]|\{\s*only\s*:\s*true/;
+  /\b(?:it|test|describe|suite|context|t|this)(?:\.\w+){0,2}\.(?:skip|todo|fixme|fails|failing|Skip)\w*\b|\bx(?:it|test|describe)\s*\(|\b(?:skip|todo)['"]?\s*:\s*(?!false)\S|\bpytest\.(?:mark\.)?(?:skip|xfail)|@(?:unittest\.)?(?:skip|expectedFailure)|\bskipTest\(|\bSkipTest\b|#\[ignore|@(?:Disabled|Ignore)\b|^\s*(?:skip|pending)(?:\s*$|[ (]["'])/;
+const FOCUS =
+  /\b(?:it|test|describe|suite|context)(?:\.\w+){0,2}\.only\b|\bf(?:it|describe)\s*\(\s*['"`]|\{\s*only\s*:\s*true/;
+/** A line that is only data, as an expected value or a row of cases is once a formatter has spread its assertion out. */
+const VALUE = /^\s*(?:[\w"'-]+\s*[:=]\s*)?[[({]*\s*(?:-?\d|["'`]|(?:true|false|null|None)\b).*[,)\]]\s*$/i;
 const COMMENT = /^\s*(?:\/\/|\/\*|\*|#(?!\[))/;
 
 const CI_FILE =
@@ -86,7 +89,7 @@ function inTestFile(patch: FilePatch, kept: Map<string, number>): ProofWarning[]
     warnings.push({ kind: "test_deleted", path, message: `${wereGone(lostTests, "test", "removed or renamed")}` });
   }
   const lostAssertions = gone
-    .filter(isLive(ASSERTION))
+    .filter((line) => isLive(ASSERTION)(line) || isLive(VALUE)(line))
     .filter((line) => !/^\s*(?:import|from)\b|\brequire\(/.test(line));
   if (lostAssertions.length > 0) {
     warnings.push({

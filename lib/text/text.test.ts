@@ -13,6 +13,7 @@ describe("a mention", () => {
   test.each([
     ["@Foreman fix", "fix"],
     ["please fix this @foreman", ""],
+    ["The `<pre>` block overflows. @foreman fix `this`", "fix `this`"],
     ["\uFEFF(@FOREMAN[bot], stop)", "stop)"],
     ["修正@foreman して", "して"],
   ])("is found in %j", (text, rest) => expect(afterMention(text, "foreman")).toBe(rest));
@@ -22,6 +23,8 @@ describe("a mention", () => {
     "@foreman-ci",
     "@foreman/cli",
     "@foremanx",
+    "Say <code>@foreman</code>",
+    "<pre>\n\n@foreman\n</pre>",
     "https://x.example/@foreman",
     "<!-- @foreman -->",
     "Run:\n\n    @foreman",

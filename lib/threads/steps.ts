@@ -9,7 +9,7 @@ export const HEADLINES: Record<Outcome["status"], string> = {
   queued: "Queued.",
   parked: "Waiting for a person.",
   waiting: "Waiting for an answer.",
-  delivered: "Ready for review.",
+  delivered: "Delivered.",
   finished: "Finished.",
   stopped: "Stopped.",
   failed: "Foreman could not finish this.",

@@ -7,14 +7,12 @@ import { permissionOf } from "@/lib/github/permission";
 import { createFollowUp } from "@/lib/pulls/follow";
 import { findPull } from "@/lib/pulls/store";
 import { tail } from "@/lib/text/clip";
-import { afterMention } from "@/lib/text/mention";
-import { readCommand } from "../commands";
+import { addressTo } from "@/lib/text/mention";
+import { asksForMerge, orderIn, readCommand } from "../commands";
 import { type Arrival, actOnce, type Disposition, deferred, dispatched, ignored } from "../disposition";
 import { onMessage, runAskingOn } from "../message";
 import { isTriggerLabel, outsiderWhoEdited } from "./labelling";
 import * as payloads from "./payloads";
-
-const ASKS_FOR_MERGE = /^(?:please\s+)?(?:rebase\b|(?:resolve|fix)\s+(?:\w+\s+){0,2}conflicts?\b)/i;
 
 export const commentKey = (id: number) => `comment:${id}`;
 export const inlineCommentKey = (id: number) => `review-comment:${id}`;
@@ -69,7 +67,8 @@ export async function onRemark(arrival: Arrival, remark: Remark): Promise<Dispos
   if (payloads.isBot(sender)) return ignored(`${sender.login} is a bot, and bots start nothing.`);
   if (await isOwnComment(repo, comment)) return ignored("This is Foreman's own comment.");
   const text = comment.body ?? "";
-  const said = afterMention(text, (await identity(repo)).mention);
+  const said = addressTo(text, (await identity(repo)).mention);
+  const order = said ? orderIn(said) : "";
   const thread: Thread = { kind: "github", number: issue.number, reviewThread: inline?.threadId };
   if (said === null && (inline || !(await runAskingOn(repo, thread)))) {
     return ignored("It does not mention Foreman, and no run here is waiting for an answer.");
@@ -78,8 +77,7 @@ export async function onRemark(arrival: Arrival, remark: Remark): Promise<Dispos
   if (permission === "none") return ignored(`${sender.login} needs triage permission or more to direct Foreman.`);
 
   const principal = payloads.principalOf(sender);
-  const pull =
-    permission === "write" && ASKS_FOR_MERGE.test(said ?? "") && (await findPull({ repo, number: issue.number }));
+  const pull = permission === "write" && asksForMerge(order) && (await findPull({ repo, number: issue.number }));
   if (pull) {
     return actOnce(arrival, key, async () => {
       const run = await createFollowUp(pull, { kind: "conflict", source: "review", principal, trust: "trusted" });
@@ -93,7 +91,7 @@ export async function onRemark(arrival: Arrival, remark: Remark): Promise<Dispos
     ...{ key, thread, principal, text, source: "mention", name: sender.login },
     trust: permission === "write" ? "trusted" : "untrusted",
     canWrite: async () => permission === "write",
-    command: said === null ? null : readCommand(said, text),
+    command: readCommand(order),
     at: new Date(comment.created_at ?? arrival.receivedAt),
     work: () => threadAsOf(arrival, remark),
   });
