@@ -10,9 +10,13 @@ import { GitError, git } from "./git";
 const NO_CREDENTIALS = /could not read Username|Authentication failed|error: 401/;
 const PASSING =
   /error: (?:429|5\d\d)|Failed to connect|Could not resolve|timed out|Empty reply|reset by peer|hung up|early EOF/;
+const CUT_SHORT =
+  /transfer closed|unexpected disconnect|bytes (?:of body are still expected|missing)|stream \d+ was not closed/;
 
 const gitDelayMs = (error: unknown, attempt: number) =>
-  error instanceof GitError && PASSING.test(error.message) ? backoffMs(attempt) : null;
+  error instanceof GitError && [PASSING, CUT_SHORT].some((fault) => fault.test(error.message))
+    ? backoffMs(attempt)
+    : null;
 
 /** Talks to the repository's literal URL. No remote is configured, so nothing can point it elsewhere. */
 async function overNetwork(repo: string, command: string[], refs: string[], signal?: AbortSignal): Promise<string> {

@@ -18,13 +18,18 @@ export function apiUrl(): string {
   );
 }
 
+/** Octokit takes a reply that was cut short for an empty one. Read here first, it fails as a broken connection does. */
+const fetchWhole: typeof fetch = async (url, init) => {
+  const response = await fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  if (response.headers.get("content-type")?.includes("json")) await response.clone().arrayBuffer();
+  return response;
+};
+
 export function anonymousOctokit(): Octokit {
-  const timedFetch: typeof fetch = (url, init) =>
-    fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
   return new Octokit({
     baseUrl: apiUrl(),
     userAgent: "foreman",
-    request: { fetch: timedFetch },
+    request: { fetch: fetchWhole },
     log: { debug: silent, info: silent, warn: silent, error: silent },
   });
 }

@@ -11,6 +11,7 @@ import { driveRun } from "@/lib/runs/workflow";
 import { runOfSandbox, sandboxes } from "@/lib/sandbox";
 import { fireDueSchedules } from "@/lib/schedules";
 import { forgetOldRecords } from "./retention";
+import { vacuumGrownTables } from "./vacuum";
 
 /**
  * Everything that Foreman does unasked. Each chore reads its work from the database, so none is lost with a process,
@@ -25,6 +26,7 @@ export const CHORES: { name: string; everyMs: number; work(): Promise<unknown> }
   { name: "notifications", everyMs: 2000, work: announceNews },
   { name: "sandboxes", everyMs: 5 * 60_000, work: removeStraySandboxes },
   { name: "retention", everyMs: 10 * 60_000, work: forgetOldRecords },
+  { name: "vacuum", everyMs: 10 * 60_000, work: vacuumGrownTables },
 ];
 
 async function startAdmittedRuns(): Promise<void> {

@@ -24,15 +24,16 @@ export async function webhookSecrets(): Promise<string[]> {
 }
 
 async function readSigned(request: Request): Promise<string> {
-  const secrets = await webhookSecrets();
-  if (secrets.length === 0)
+  const { GITHUB_WEBHOOK_SECRET: usual } = env();
+  if (!usual && (await webhookSecrets()).length === 0)
     throw new Refusal("unauthenticated", "GITHUB_WEBHOOK_SECRET is not set, so no webhook can be verified.");
   const text = (await readBody(request, LIMITS.webhookBytes)).toString();
   const signature = request.headers.get("x-hub-signature-256");
   const signedWith = (secret: string) => new Webhooks({ secret }).verify(text, signature ?? "").catch(() => false);
-  const isSigned = (await Promise.all(secrets.map(signedWith))).includes(true);
-  if (!isSigned) throw new Refusal("unauthenticated", "The signature does not match GITHUB_WEBHOOK_SECRET.");
-  return text;
+  // The environment's comes first, since it costs no query.
+  if (usual && (await signedWith(usual))) return text;
+  for (const secret of await webhookSecrets()) if (await signedWith(secret)) return text;
+  throw new Refusal("unauthenticated", "The signature does not match GITHUB_WEBHOOK_SECRET.");
 }
 
 /** Verifies and stores a webhook, and returns its delivery's id. Deciding what it means comes after the reply. */
