@@ -30,6 +30,8 @@ const COMMANDS = {
       (await run(["tsc"])) ||
       run([...TYPESCRIPT, "lib/cli/main.ts", "check-stations"]),
     eval: (args) => ensureBuilt().then(() => run([...TYPESCRIPT, "evals/behaviour/main.ts", ...args])),
+    bench: (args) => ensureBuilt().then(() => run([...TYPESCRIPT, "evals/bench/main.ts", ...args])),
+    faults: (args) => ensureBuilt().then(() => run([...TYPESCRIPT, "evals/faults/main.ts", ...args])),
   }),
 };
 

@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { request } from "node:http";
+import { Readable } from "node:stream";
+import { API_TOKEN } from "@/e2e/support/factory";
+import { bash, call, classified, planned, turn } from "@/e2e/support/stations";
+import { LIMITS } from "@/lib/limits";
+import { withRig } from "./rig";
+
+/** The heap that the server is allowed. Each flood below is larger. */
+export const MEMORY_CAP = { NODE_OPTIONS: "--max-old-space-size=300" };
+const FLOOD_MB = 400;
+
+/** Sends a body with no stated length, and returns the answer's status as soon as there is one. */
+function flood(url) {
+  const headers = { authorization: `Bearer ${API_TOKEN}`, "x-github-event": "issues" };
+  const body = Readable.from(Array(FLOOD_MB).fill(Buffer.alloc(1024 * 1024, "x")));
+  return new Promise((resolve, reject) => {
+    const sending = request(url, { method: "POST", headers }, ({ statusCode }) => {
+      resolve(statusCode);
+      sending.destroy();
+    });
+    body.pipe(sending.on("error", reject));
+  });
+}
+
+export async function passEachLimit(factory) {
+  for (const route of ["webhooks/github", "v1/runs", "v1/chat"])
+    assert.equal(await flood(`${factory.url}/api/${route}`), 413, route);
+
+  for (const [name, limit] of [
+    ["brain", LIMITS.brainChars],
+    ["preferences", LIMITS.preferencesChars],
+  ]) {
+    const saving = factory.api(`/${name}`, { [name]: "x".repeat(limit + 1), version: 0 }, "PUT");
+    await assert.rejects(saving, new RegExp(`400 .*the limit is ${limit.toLocaleString("en")}`));
+  }
+
+  const artifact = (more) => call("save_artifact", { kind: "analysis", title: "Notes", content: "Notes", ...more });
+  const excesses = turn(
+    artifact({ content: "x".repeat(LIMITS.artifactChars + 1) }),
+    artifact({ title: "x".repeat(LIMITS.artifactTitleChars + 1) }),
+    bash(`head -c ${FLOOD_MB}M /dev/zero | tr '\\0' x; echo The end`),
+    bash(`truncate -s ${FLOOD_MB}M huge`),
+    call("read_file", { path: "huge" }),
+  );
+  const script = { classifier: [classified({ type: "question" })], analyst: [excesses, planned()] };
+  const issue = await factory.label({ script });
+  await issue.reaches("finished");
+  const [content, title, output, , file] = issue.requests("analyst").at(-1).results;
+  assert.match(content, new RegExp(`content: .*${LIMITS.artifactChars}`));
+  assert.match(title, new RegExp(`title: .*${LIMITS.artifactTitleChars}`));
+  assert.ok(output.includes("The end") && output.length < LIMITS.toolOutputChars + 2000);
+  assert.match(file, /huge is larger than/);
+}
+
+export const limits = () =>
+  withRig({ env: MEMORY_CAP }, ({ factory }) => passEachLimit(factory).then(() => "each input was refused or cut"));
