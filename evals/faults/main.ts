@@ -39,3 +39,5 @@ for (const name of program.args.length > 0 ? program.args : Object.keys(FAULTS))
     process.exitCode = 1;
   }
 }
+// A server that failed to start leaves its stand-ins listening.
+process.exit();
