@@ -31,4 +31,4 @@ export function proxy(request: NextRequest) {
   });
 }
 
-export const config = { matcher: ["/((?!api/|_next/|\\.well-known/|icon\\.svg).*)"] };
+export const config = { matcher: ["/((?!api/|_next/|\\.well-known/|icon\\.svg|openapi\\.json).*)"] };

@@ -1,5 +1,6 @@
 import { createWriteStream, existsSync } from "node:fs";
 import { readFile, rename, rm } from "node:fs/promises";
+import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { sql } from "drizzle-orm";
@@ -15,7 +16,7 @@ import { columnsOf, type Line, lastMigration, query, type Totals, tableNames } f
 /** The tables as they stood at one moment, so nodes on Postgres need not stop. */
 export async function backUp(file: string): Promise<Totals> {
   if (existsSync(file)) throw new Error(`${file} exists already. Name a new file.`);
-  if (!tidy(process.env).DATABASE_URL && !existsSync(dataFolder()))
+  if (!tidy(process.env).DATABASE_URL && !existsSync(path.join(dataFolder(), "database", "PG_VERSION")))
     throw new Error(`There is nothing to back up in ${dataFolder()}. Set FACTORY_DATA_DIR or DATABASE_URL.`);
   const totals = { rows: 0, files: 0 };
   async function* text() {

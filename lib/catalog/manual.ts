@@ -19,7 +19,7 @@ export async function requireTool(repo: string, written: string): Promise<Catalo
   if (!tool)
     throw new Refusal(
       "not_found",
-      `There is no tool called ${name} that can be called. \`foreman tools list\` shows what there is.`,
+      `There is no tool called ${name} that can be called. \`foreman tools list\` shows what there is; one of the team's must be on the default branch.`,
     );
   return tool;
 }

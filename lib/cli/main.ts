@@ -41,6 +41,7 @@ try {
   if (error instanceof CommanderError) process.exitCode = error.exitCode && EXIT.usage;
   else {
     console.error(explain(error));
+    if (process.argv.includes("--json")) console.log(JSON.stringify({ error: { message: explain(error) } }));
     process.exitCode = EXIT.failed;
   }
 }

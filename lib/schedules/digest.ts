@@ -17,12 +17,7 @@ const LISTED = 25;
 export async function digest(context: RunContext): Promise<Outcome> {
   const facts = await stage(context, "facts", 0, () => gatherFacts(context));
   const { merged, opened, waiting } = facts;
-  const edition =
-    merged.length + opened.length > 0
-      ? await stage(context, "editor", 0, (current) =>
-          runStation(context, current, editor, { brief: async () => briefOf(context.run.repo, facts) }),
-        )
-      : { opening: "Nothing was merged or opened.", notable: [] };
+  const edition = await edit(context, facts);
 
   const digs = await Promise.allSettled(
     edition.notable.map(({ question }, round) => research(context, question, round)),
@@ -51,6 +46,16 @@ export async function digest(context: RunContext): Promise<Outcome> {
   await shareReport(context, text, "digest");
   const counts = `${plural(merged.length, "pull request")} merged, ${plural(opened.length, "issue")} opened, ${waiting.length} waiting on people`;
   return { status: "finished", reason: `Since ${facts.since.slice(0, 10)}: ${counts}.` };
+}
+
+/** The lists are worth sending without an opening, so the editor's failure is only mentioned. */
+async function edit(context: RunContext, facts: Facts) {
+  if (facts.merged.length + facts.opened.length === 0) return { opening: "Nothing was merged or opened.", notable: [] };
+  const brief = async () => briefOf(context.run.repo, facts);
+  return stage(context, "editor", 0, (current) => runStation(context, current, editor, { brief })).catch((error) => {
+    if (error instanceof Interrupt) throw error;
+    return { opening: `There is no summary this time. ${explain(error)}`, notable: [] };
+  });
 }
 
 function part(title: string, lines: string[]): string | false {

@@ -80,7 +80,10 @@ export async function saveSchedule(
   if (name === DIGEST && row.prompt)
     throw new Refusal("invalid", "The digest takes no prompt. Add a schedule under another name.");
   if (!row.cron || (name !== DIGEST && !row.prompt))
-    throw new Refusal("invalid", "A new schedule needs a `cron` and a `prompt`.");
+    throw new Refusal(
+      "invalid",
+      `There is no schedule called ${name}, and a new one needs a cron expression and a prompt.`,
+    );
   const next = requireFiring(row);
   const nextAt = (enabled ?? (before ? before.nextAt !== null : true)) ? next : null;
   await db()
@@ -91,12 +94,13 @@ export async function saveSchedule(
 
 function requireFiring(schedule: Pick<Schedule, "cron" | "timeZone">): Date {
   try {
-    if (!/^(?:@\w+|\S+(?: \S+){4})$/.test(schedule.cron)) throw new Error("It must have five fields.");
+    if (!/^(?:@\w+|\S+(?: \S+){4})$/.test(schedule.cron))
+      throw new Error('It must have five fields, as "0 9 * * 1-5" has.');
     const next = nextFiring(schedule);
     if (!next) throw new Error("It would never fire.");
     return next;
   } catch (error) {
-    throw new Refusal("invalid", `cron: "${schedule.cron}" is not like "0 9 * * 1-5". ${explain(error)}`);
+    throw new Refusal("invalid", `cron: "${schedule.cron}" cannot be used. ${explain(error)}`);
   }
 }
 

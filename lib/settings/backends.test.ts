@@ -7,7 +7,7 @@ import { parseEnvironment } from "./environment";
 const OWN = { FACTORY_REPO: "acme/widgets", GITHUB_TOKEN: "token", FACTORY_SECRET: "sixteen-characters" };
 const DATABASE_URL = "postgres://foreman@db/foreman";
 
-const button = new URL(/^\[deploy\]: (\S+)/m.exec(readFileSync("docs/deploy.md", "utf8"))[1]).searchParams;
+const button = new URL(/^\[deploy\]: (\S+)/m.exec(readFileSync("README.md", "utf8"))[1]).searchParams;
 const connectors = JSON.parse(button.get("connect"));
 const FROM_THE_BUTTON = {
   ...Object.fromEntries(

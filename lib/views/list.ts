@@ -33,7 +33,7 @@ export const someOf = <const Values extends readonly string[]>(values: Values) =
   z
     .string()
     .transform((text): string[] => text.toLowerCase().match(/[^\s,]+/g) ?? [])
-    .pipe(z.array(z.enum(values)))
+    .pipe(z.array(z.enum(values, `must be one of ${values.join(", ")}`)))
     .optional();
 
 export const before = (position: Column, cursor?: number): SQL | undefined =>

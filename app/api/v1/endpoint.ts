@@ -7,7 +7,7 @@ import { log } from "@/lib/log";
 import { describeIssues } from "@/lib/settings/fields";
 import { maskDeep } from "@/lib/text/mask";
 
-interface Contract<Query, Body> {
+export interface Contract<Query, Body> {
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
   operatorsOnly?: boolean;
@@ -32,7 +32,7 @@ export function endpoint<Query = unknown, Body = unknown>(
   contract: Contract<Query, Body>,
   handle: (input: Input<Query, Body>) => unknown,
 ) {
-  return async (request: Request, context: { params: Promise<unknown> }): Promise<Response> => {
+  const route = async (request: Request, context: { params: Promise<unknown> }): Promise<Response> => {
     try {
       const viewer = await authenticate(request.headers, { writes: !["GET", "HEAD"].includes(request.method) });
       if (contract.operatorsOnly) requireOperator(viewer);
@@ -50,6 +50,8 @@ export function endpoint<Query = unknown, Body = unknown>(
       return toErrorResponse(error);
     }
   };
+  // The OpenAPI description is made from this.
+  return Object.assign(route, { contract });
 }
 
 export function parse<Value>(schema: z.ZodType<Value> | undefined, value: unknown): Value {

@@ -71,6 +71,9 @@ function classify(sample: Sample | undefined, brief: string): Reply {
 export const demoScript: Script = (request) => {
   const { agent, brief } = request;
   if (agent === "orchestrator") return orchestrate(request);
+  // The digest's editor.
+  if (/<(?:merged|new_issues)>/.test(brief) && agent === "other")
+    return { calls: [{ name: "submit", input: { opening: EXPLANATION } }] };
   const sample = sampleIn(brief);
   if (agent === "classifier") return classify(sample, brief);
   if (agent === "analyst" && sample === "question") return answerAboutMonths(request);

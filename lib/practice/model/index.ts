@@ -34,8 +34,6 @@ export interface ScriptedModelOptions {
   chunkDelayMs?: number;
 }
 
-export type ScriptedModel = Awaited<ReturnType<typeof startScriptedModel>>;
-
 function describe({ model, messages, tools }: ChatRequest): ScriptRequest {
   const textsOf = (from: Message[], ...roles: Message["role"][]) =>
     from.filter(({ role }) => roles.includes(role)).map(textOf);
