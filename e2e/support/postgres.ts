@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, globSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, globSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { freePort, until } from "./app";
@@ -12,7 +12,7 @@ const folders = [...process.env.PATH.split(":"), "/usr/lib/postgresql/*/bin"];
 const [initdb] = globSync(folders.map((folder) => `${folder}/initdb`));
 
 /** Where the server's programs are. In CI their absence is a failure, and elsewhere a skip. */
-export const POSTGRES_BIN = initdb && path.dirname(initdb);
+export const POSTGRES_BIN = initdb && path.dirname(realpathSync(initdb));
 export const lacksPostgres = !POSTGRES_BIN && !process.env.CI;
 
 export async function startPostgres() {

@@ -6,6 +6,7 @@ import { explain } from "@/lib/errors";
 import { newId } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { launch } from "@/lib/process";
+import { retrying } from "@/lib/retry";
 import { shell } from "../exec";
 import { DEFAULT_ALLOWED_HOSTS } from "../hosts";
 import type { SandboxProvider } from "../types";
@@ -53,7 +54,9 @@ export function createLocalSandboxes({ root, tools = [] }: { root: string; tools
     for (const folder of [at("live"), at("snapshots")]) await mkdir(folder, { recursive: true, mode: 0o700 });
     const access = await findHostAccess({ tools, hidden: [path.dirname(root)] });
     const socatPath = process.platform === "linux" ? await mortalSocat(root) : undefined;
-    await SandboxManager.initialize({ ...networkConfig([...DEFAULT_ALLOWED_HOSTS, ...access.mirrorHosts]), socatPath });
+    const config = { ...networkConfig([...DEFAULT_ALLOWED_HOSTS, ...access.mirrorHosts]), socatPath };
+    // It gives `which` one second to find each program, and on a busy machine calls one that is there missing.
+    await retrying(() => SandboxManager.initialize(config), { attempts: 3, delayFor: () => 500 });
     return { access, jail: process.platform === "darwin" ? macosJail(access) : await linuxJail(access, root) };
   }
 
