@@ -1,7 +1,16 @@
 import { configDefaults, defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** Too slow for CI's twenty minutes on two cores. `TEST_ALL=1 npm test` includes them. */
-const SLOW = ["e2e/package.test.ts"];
+const SLOW = ["e2e/package.test.ts", "e2e/backtest.test.ts", "evals/behaviour/evals.test.ts"];
+
+/** Vitest starts with the largest files, and these are small files that take long. Started last, they would finish alone. */
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isLong = ({ moduleId }: TestSpecification) => Number(/e2e\/(?:dashboard|real-bugs)/.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
+  }
+}
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
@@ -13,6 +22,8 @@ export default defineConfig({
     hookTimeout: 300_000,
     maxWorkers: 2,
     maxConcurrency: 3,
-    env: { FACTORY_LOG_LEVEL: "silent" },
+    sequence: { sequencer: LongestFirst },
+    // Tests start the app and the command line dozens of times.
+    env: { FACTORY_LOG_LEVEL: "silent", NODE_COMPILE_CACHE: `${import.meta.dirname}/node_modules/.cache/compiled` },
   },
 });
