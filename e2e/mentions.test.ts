@@ -135,6 +135,20 @@ describe.concurrent("a mention", () => {
     expect((await theirs.read()).head.sha).toBe(before);
   });
 
+  test("on a fork's pull request from factory/x reads its change, and never takes the branch for ours", async () => {
+    const fork = await factory.hub.fork("acme/widgets", "stranger");
+    await factory.hub.commit(fork, { branch: "factory/x", files: { "gift.md": "From the fork.\n" } });
+    const opening = { head: "stranger:factory/x", base: "main", title: "A gift", draft: true };
+    const { number } = await factory.github("POST /pulls", opening, { as: "stranger" });
+    const read = call("github__listPullRequestFiles", { number });
+    const words = factory.words("fix this", [turn(read, call("start_line"))]);
+    const pull = threadOn(factory, { repo: "acme/widgets", number });
+    await factory.run((await tell(pull, `@foreman ${words}`)).runId, "finished");
+    expect(words.results()).toEqual([expect.stringContaining("From the fork."), expect.stringContaining("fork")]);
+    expect(await pull.runs("revision")).toEqual([]);
+    expect(factory.git(["branch", "--list", "factory/x"])).toBe("");
+  });
+
   test("during a run steers it; stop ends its command, and continue finishes it", async () => {
     const implementer = [turn(FIX, NEW_TEST), turn(bash("sleep 600")), turn(PUSH), changed()];
     const issue = await factory.label({ script: { implementer } });

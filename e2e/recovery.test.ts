@@ -4,7 +4,7 @@ import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { until } from "./support/app";
-import { REPO, startFactory } from "./support/factory";
+import { API_TOKEN, REPO, startFactory } from "./support/factory";
 import { bash, changed, classified, FIX, NEW_TEST, never, PUSH, reviewed, turn } from "./support/stations";
 
 const pullsFor = async (factory, issue) =>
@@ -89,6 +89,43 @@ describe("as a GitHub App, on PGlite", () => {
     await factory.start();
     await factory.api(`/runs/${(await issue.runs())[0].id}/stop`, {});
     await issue.reaches("stopped");
+  });
+
+  test("a station's failed tries are still counted after a restart", async () => {
+    let tries = 0;
+    const implementer = ({ turn: count }) => (count > 0 ? { text: "Done." } : ++tries === 2 ? never() : turn(FIX));
+    const issue = await factory.label({ script: { implementer } });
+    await until(() => tries === 2);
+    await factory.app.end("SIGKILL");
+    await factory.start();
+    const { reason, stages } = await issue.reaches("failed");
+    expect(reason).toContain("The implementer failed twice");
+    expect(stages.filter(({ name }) => name === "implementer")).toHaveLength(2);
+    expect(await issue.comments()).toEqual([expect.stringContaining("failed twice")]);
+  });
+
+  test("an event stream that is dropped goes on from its last event, and gives each once", async () => {
+    const answer = Promise.withResolvers();
+    const issue = await factory.label({ script: { classifier: () => answer.promise } });
+    await until(() => issue.requests("classifier").length > 0);
+    const [{ id }] = await issue.runs();
+    async function listen(after, isEnough) {
+      const headers = { authorization: `Bearer ${API_TOKEN}`, accept: "text/event-stream", "last-event-id": after };
+      const { body } = await fetch(`${factory.url}/api/v1/runs/${id}/events`, { headers });
+      let text = "";
+      for await (const chunk of body.pipeThrough(new TextDecoderStream())) {
+        text += chunk;
+        if (text.endsWith("\n\n") && isEnough.test(text)) break;
+      }
+      return [...text.matchAll(/^id: (\d+)$/gm)].map(([, seq]) => Number(seq));
+    }
+    const before = await listen(0, /"classifier"/);
+    answer.resolve(classified({ actionable: false }));
+    await issue.reaches("finished");
+    const missed = await listen(before.at(-1), /"status":"finished"/);
+    const { items } = await factory.api(`/runs/${id}/events`);
+    expect([...before, ...missed]).toEqual(items.map(({ seq }) => seq));
+    expect(items.at(-1)).toMatchObject({ type: "status", status: "finished" });
   });
 
   test("a question asked before a restart can be answered after it", async () => {
