@@ -123,7 +123,7 @@ describe("as a GitHub App, on PGlite", () => {
     answer.resolve(classified({ actionable: false }));
     await issue.reaches("finished");
     const missed = await listen(before.at(-1), /"status":"finished"/);
-    const { items } = await factory.api(`/runs/${id}/events`);
+    const { items } = await factory.api(`/runs/${id}/events?after=0`);
     expect([...before, ...missed]).toEqual(items.map(({ seq }) => seq));
     expect(items.at(-1)).toMatchObject({ type: "status", status: "finished" });
   });
