@@ -43,7 +43,7 @@ export async function journeyWithBadReplies(rig, faultAt) {
 }
 
 /** Each timeout takes its real time, so only these get one. */
-const SLOW_POINTS = ["POST /pulls", "GET /issues/N", "the reviewer's turn 1"];
+const SLOW_POINTS = ["POST /pulls", "POST /git-receive-pack", "GET /labels", "the reviewer's turn 1"];
 
 export const replies = ({ say }) =>
   withRig({}, async (rig) => {

@@ -15,6 +15,9 @@ const CONFIG = {
   "gc.pruneExpire": "never",
   "gc.autoDetach": "false",
   "http.followRedirects": "false",
+  // A remote that has gone silent. GitHub keeps the line busy while it packs a large repository.
+  "http.lowSpeedLimit": "1",
+  "http.lowSpeedTime": "60",
 };
 
 type GitOptions = Partial<Omit<GitCall, "args">>;

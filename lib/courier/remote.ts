@@ -9,7 +9,7 @@ import { GitError, git } from "./git";
 
 const NO_CREDENTIALS = /could not read Username|Authentication failed|error: 401/;
 const PASSING =
-  /error: (?:429|5\d\d)|Failed to connect|Could not resolve|timed out|Empty reply|reset by peer|hung up|early EOF/;
+  /error: (?:429|5\d\d)|Failed to connect|Could not resolve|timed out|too slow|Empty reply|reset by peer|hung up|early EOF/;
 const CUT_SHORT =
   /transfer closed|unexpected disconnect|bytes (?:of body are still expected|missing)|stream \d+ was not closed/;
 

@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, lte, type SQL, sql } from "drizzle-orm";
+import { and, asc, eq, inArray, lte, sql } from "drizzle-orm";
 import { ZodError } from "zod";
 import { db, exclusively, fromNow, now } from "@/db";
 import { type Delivery, deliveries } from "@/db/schema";
@@ -9,6 +9,7 @@ import { type Disposition, ignored, record } from "./disposition";
 import { decideGithub } from "./github";
 import { decideForwarded } from "./github/forwarded";
 import { decideLinear } from "./linear";
+import { AFRESH } from "./store";
 
 const BATCH = 16;
 const CLAIM_MS = 60_000;
@@ -22,23 +23,6 @@ const DECIDERS: Record<Delivery["source"], (delivery: Delivery) => Promise<Dispo
   sweep: decideGithub,
   linear: decideLinear,
 };
-
-type NewDelivery = Pick<typeof deliveries.$inferInsert, "id" | "source" | "event" | "action" | "repo" | "payload"> & {
-  dueAt?: SQL;
-};
-
-const AFRESH = { outcome: "pending", reason: null, attempts: 0, dueAt: now, decidedAt: null } as const;
-
-/** Stores a delivery to be decided later. One that is sent again changes nothing, unless it had failed, and gives false. */
-export async function storeDelivery(delivery: NewDelivery): Promise<boolean> {
-  const stored = await db()
-    .insert(deliveries)
-    .values(delivery)
-    .onConflictDoUpdate({ target: deliveries.id, set: AFRESH, setWhere: eq(deliveries.outcome, "failed") })
-    .returning({ id: deliveries.id });
-  wake("deliveries");
-  return stored.length > 0;
-}
 
 /** Ends the wait of a delivery that was stored for later. A claim lasts far longer than such a wait, and is left alone. */
 export async function makeDue(id: string): Promise<void> {

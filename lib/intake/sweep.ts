@@ -12,13 +12,13 @@ import { openPulls } from "@/lib/pulls/store";
 import { holdsOf } from "@/lib/runs/holds";
 import { env } from "@/lib/settings/environment";
 import { afterMention } from "@/lib/text/mention";
-import { storeDelivery } from "./deliveries";
 import { wasActedOn } from "./disposition";
 import { commentKey, inlineCommentKey, openingKey } from "./github/comment";
 import { labellingKey, lastLabelEvent, wasLabellingActedOn } from "./github/labelling";
 import { summaryKey } from "./github/pull";
 import { reviewKey } from "./github/review";
 import { runAskingOn } from "./message";
+import { storeDelivery } from "./store";
 
 /** Each sweep reads again a little of what the last one did, since GitHub's lists and clock can lag. */
 const OVERLAP_MS = 2 * 60_000;

@@ -1,7 +1,7 @@
+import { parseJsonObject, readBody } from "@/lib/body";
 import { isForwarded } from "@/lib/connect/webhook";
 import { Refusal } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
-import { parseJsonObject, readBody } from "@/lib/intake/body";
 import { LIMITS } from "@/lib/limits";
 import { env } from "@/lib/settings/environment";
 

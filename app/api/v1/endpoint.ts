@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { requireOperator } from "@/lib/auth/access";
 import { authenticate, type Viewer } from "@/lib/auth/viewer";
+import { parseJsonObject, readBody } from "@/lib/body";
 import { explain, isRefusal, Refusal } from "@/lib/errors";
 import { LIMITS } from "@/lib/limits";
 import { log } from "@/lib/log";
@@ -68,24 +69,8 @@ function queryOf(request: Request): Record<string, string> {
   return Object.fromEntries(entries.filter(([, value]) => value));
 }
 
-export async function readBody(request: Request): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    bytes += chunk.length;
-    if (bytes > LIMITS.apiBytes) throw new Refusal("too_large", `The body is over ${LIMITS.apiBytes} bytes.`);
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
-}
-
 async function readJson(request: Request): Promise<unknown> {
-  const text = await readBody(request);
-  try {
-    return JSON.parse(text.trim() || "{}");
-  } catch (error) {
-    throw new Refusal("invalid", `The body is not JSON: ${explain(error)}`);
-  }
+  return parseJsonObject(String(await readBody(request, LIMITS.apiBytes)).trim() || "{}");
 }
 
 export function toErrorResponse(error: unknown): Response {

@@ -1,13 +1,13 @@
 import { Webhooks } from "@octokit/webhooks";
 import { z } from "zod";
+import { parseJsonObject, readBody } from "@/lib/body";
 import { isForwarded } from "@/lib/connect/webhook";
 import { Refusal } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { readSecret } from "@/lib/secrets";
 import { env } from "@/lib/settings/environment";
-import { parseJsonObject, readBody } from "../body";
-import { storeDelivery } from "../deliveries";
+import { storeDelivery } from "../store";
 import { eventOf } from "./forwarded";
 
 const envelope = z.object({

@@ -1,6 +1,7 @@
 import { fromNow } from "@/db";
 import { readLinearWebhook } from "@/lib/linear/webhook";
-import { makeDue, storeDelivery } from "../deliveries";
+import { makeDue } from "../deliveries";
+import { storeDelivery } from "../store";
 import { greet } from ".";
 
 /** If the process dies before it has greeted, the delivery is decided this much later, and greeted then. */

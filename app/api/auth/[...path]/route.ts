@@ -1,6 +1,8 @@
-import { readBody, toErrorResponse } from "@/app/api/v1/endpoint";
+import { toErrorResponse } from "@/app/api/v1/endpoint";
 import { auth } from "@/lib/auth/server";
+import { readBody } from "@/lib/body";
 import { Refusal } from "@/lib/errors";
+import { LIMITS } from "@/lib/limits";
 
 // Better Auth has many more routes. One of them lets people change their name, which here is their GitHub login.
 const OPEN_PATHS = ["link", "password", "sign-in/social", "callback/github", "sign-out"];
@@ -11,7 +13,7 @@ async function handle(request: Request, context: { params: Promise<{ path: strin
       throw new Refusal("not_found", "There is no such sign-in route.");
     }
     const { url, method, headers } = request;
-    const body = method === "POST" ? await readBody(request) : undefined;
+    const body = method === "POST" ? String(await readBody(request, LIMITS.apiBytes)) : undefined;
     return await (await auth()).handler(new Request(url, { method, headers, body }));
   } catch (error) {
     return toErrorResponse(error);

@@ -6,7 +6,7 @@ export async function readBody(request: Request, maxBytes: number): Promise<Buff
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge;
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of request.body ?? []) {
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
     size += chunk.length;
     if (size > maxBytes) throw tooLarge;
     chunks.push(chunk);
@@ -17,7 +17,7 @@ export async function readBody(request: Request, maxBytes: number): Promise<Buff
 export function parseJsonObject(text: string): Record<string, unknown> {
   let value: unknown;
   try {
-    value = JSON.parse(text.replace(/^\uFEFF/, ""));
+    value = JSON.parse(text.trim());
   } catch (error) {
     throw new Refusal("invalid", `The body is not valid JSON: ${(error as Error).message}`);
   }

@@ -1,0 +1,33 @@
+import DataLoader from "dataloader";
+import { eq, type SQL } from "drizzle-orm";
+import { db, now } from "@/db";
+import { deliveries } from "@/db/schema";
+import { wake } from "@/lib/runs/wake";
+
+type NewDelivery = Pick<typeof deliveries.$inferInsert, "id" | "source" | "event" | "action" | "repo" | "payload"> & {
+  dueAt?: SQL;
+};
+
+export const AFRESH = { outcome: "pending", reason: null, attempts: 0, dueAt: now, decidedAt: null } as const;
+
+/** Deliveries that arrive together share one statement, and one commit. */
+const arrivals = new DataLoader(storeTogether, { cache: false, maxBatchSize: 50, batchScheduleFn: setImmediate });
+
+/** Stores a delivery to be decided later. One that is sent again changes nothing, unless it had failed, and gives false. */
+export const storeDelivery = (delivery: NewDelivery): Promise<boolean> => arrivals.load(delivery);
+
+async function storeTogether(batch: readonly NewDelivery[]): Promise<(boolean | Error)[]> {
+  try {
+    const stored = await db()
+      .insert(deliveries)
+      .values([...batch])
+      .onConflictDoUpdate({ target: deliveries.id, set: AFRESH, setWhere: eq(deliveries.outcome, "failed") })
+      .returning({ id: deliveries.id });
+    wake("deliveries");
+    return batch.map(({ id }) => stored.some((row) => row.id === id));
+  } catch (error) {
+    if (batch.length === 1) return [error as Error];
+    // Postgres refuses the whole statement for one id that is there twice, or for one payload that it cannot take.
+    return (await Promise.all(batch.map((delivery) => storeTogether([delivery])))).flat();
+  }
+}
