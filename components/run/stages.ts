@@ -17,7 +17,7 @@ interface Outputs {
   report: { text: string };
 }
 
-export const outputOf = <Name extends keyof Outputs>(stage: StageView | undefined, name: Name) =>
+const outputOf = <Name extends keyof Outputs>(stage: StageView | undefined, name: Name) =>
   stage?.name === name ? (stage.output as Outputs[Name] | null) : null;
 
 /** What a station has handed in, round by round, leaving out what a retry set aside. */

@@ -1,7 +1,7 @@
 import type { RunStatus } from "@/db/schema/vocabulary";
 import type { StoredEvent } from "@/lib/runs/events";
 
-export type EventOf<Type> = Extract<StoredEvent, { type: Type }>;
+type EventOf<Type> = Extract<StoredEvent, { type: Type }>;
 export type ToolCall = EventOf<"turn">["calls"][number];
 
 export type Entry = { key: string; seq: number } & (

@@ -40,7 +40,7 @@ export function Switch(props: ComponentProps<typeof RadixSwitch.Root>) {
   );
 }
 
-export type ControlProps = { id: string; "aria-describedby": string; "aria-invalid": boolean };
+type ControlProps = { id: string; "aria-describedby": string; "aria-invalid": boolean };
 
 interface FieldProps {
   label: string;

@@ -18,7 +18,7 @@ git checkout --quiet main && node --test
 git checkout --quiet "$BRANCH" -- test && ! node --test
 git push --quiet origin "$BRANCH"`;
 
-export const cloneUrl = ({ hub, tokens }) => `${hub.url.replace("//", `//x:${tokens.maintainer}@`)}/${REPO}.git`;
+const cloneUrl = ({ hub, tokens }) => `${hub.url.replace("//", `//x:${tokens.maintainer}@`)}/${REPO}.git`;
 
 export async function inNewFolder(factory, script, variables = {}) {
   const cwd = await mkdtemp(path.join(factory.folder, "plain-"));

@@ -9,7 +9,7 @@ const refusal = (status) =>
   Response.json({ message: "Try later", error: { message: "Try later" } }, { status, headers: AT_ONCE });
 
 /** Each takes the place of a request's first try. Those that call `send` let it take effect. */
-export const BAD_REPLIES = {
+const BAD_REPLIES = {
   429: () => refusal(429),
   500: () => refusal(500),
   "lost reply": (send) => send().then(() => refusal(502)),

@@ -133,7 +133,7 @@ async function answerCalls(context: RunContext, stage: Stage, agent: Agent, tran
   });
 }
 
-export function storeResults(
+function storeResults(
   context: RunContext,
   stage: Stage,
   transcript: Transcript,

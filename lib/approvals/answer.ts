@@ -8,7 +8,7 @@ import { TOOL_POLICIES } from "@/lib/policy/table";
 import { approveCall, findCall, holdCall, rejectCall } from "./calls";
 import { type Answerer, rejectHold, releaseHold, setHoldAside } from "./holds";
 
-export const VERBS = ["approve", "reject", "hold"] as const;
+const VERBS = ["approve", "reject", "hold"] as const;
 export type Verb = (typeof VERBS)[number];
 
 /** Anything that waits for a person. */

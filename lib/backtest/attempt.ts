@@ -57,7 +57,7 @@ export async function attempt(
 }
 
 /** Does the engine's job for one run, in this process. */
-export async function driveToRest(id: string, onStage: (stage: string) => void): Promise<Run> {
+async function driveToRest(id: string, onStage: (stage: string) => void): Promise<Run> {
   let shown: string | null | undefined;
   const show = async () => {
     const { stage } = (await findRun(id)) ?? {};

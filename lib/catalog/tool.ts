@@ -51,7 +51,7 @@ export interface WriteTool<Input = unknown> extends Contract<Input> {
   delayFor?(error: unknown, attempt: number): number | null;
 }
 
-export interface Explanation {
+interface Explanation {
   summary: string;
   preview?: Preview;
 }

@@ -10,7 +10,7 @@ import { rememberSecret } from "@/lib/text/mask";
 const REQUEST_TIMEOUT_MS = 30_000;
 const silent = () => {};
 
-export function apiUrl(): string {
+function apiUrl(): string {
   const { GITHUB_API_URL, GITHUB_SERVER_URL } = env();
   return (
     GITHUB_API_URL ??

@@ -64,10 +64,7 @@ async function briefFor(context: RunContext, job: Job, { commit }: Candidate, pr
 const gist = (criterion: string) => criterion.toLowerCase().replace(/^\s*(?:-|\d+[.)])\s+|[\s`.]/g, "");
 
 /** A verdict must follow from its own findings. */
-export function contradictionIn(
-  { verdict, criteria_results, blocking_findings }: Review,
-  criteria: string[],
-): string | null {
+function contradictionIn({ verdict, criteria_results, blocking_findings }: Review, criteria: string[]): string | null {
   const failed = criteria_results.filter(({ pass }) => !pass);
   if (verdict === "reject") return null;
   if (verdict === "request_changes") {

@@ -9,7 +9,7 @@ import { startScriptedModel } from "./model";
 import { SAMPLE_ISSUES } from "./sample/issues";
 import { SAMPLE_REPO, sampleCommits } from "./sample/repository";
 
-export { SAMPLE_ISSUES, type SampleIssue } from "./sample/issues";
+export { SAMPLE_ISSUES } from "./sample/issues";
 
 const BOT = "foreman[bot]";
 const MAINTAINER = "maintainer";

@@ -5,7 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 
 const LOOPBACK_NAMES = ["127.0.0.1", "localhost"];
 
-export interface Listener {
+interface Listener {
   url: string;
   /** Ends open requests too. */
   close(): Promise<void>;

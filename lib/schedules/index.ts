@@ -9,7 +9,7 @@ import { startTurn } from "@/lib/orchestrator/sessions";
 import { createRun } from "@/lib/runs/create";
 import { env } from "@/lib/settings/environment";
 
-export const DIGEST = "digest";
+const DIGEST = "digest";
 
 export const scheduleName = z
   .string()

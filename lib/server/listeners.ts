@@ -9,7 +9,7 @@ function refuse(response: ServerResponse, status: number, code: string, message:
 }
 
 /** The engine's routes take no credentials, so nothing under their folder is served to the outside, however it is spelled. */
-export function isEnginePath(url: string): boolean {
+function isEnginePath(url: string): boolean {
   const [path = ""] = url.split("?");
   return /well-known/i.test(decode(decode(decode(path))));
 }

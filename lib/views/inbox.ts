@@ -91,7 +91,7 @@ function detailsOf(item: Waiting, person: string | undefined) {
 }
 
 /** One shape for everything that waits for a person. */
-export function toCard(viewer: Viewer, item: Waiting, run: Run | null | undefined, person?: string) {
+function toCard(viewer: Viewer, item: Waiting, run: Run | null | undefined, person?: string) {
   const { id, repo, runId, createdAt, decidedBy, decidedAt } = item;
   const details = detailsOf(item, person);
   const seenRun = run && !isOthersChat(viewer, run) ? run : null;
@@ -166,7 +166,7 @@ export async function listInbox(viewer: Viewer, { status, repo, limit, cursor = 
 }
 
 /** What is open and not on hold. */
-export async function countInbox(viewer: Viewer): Promise<number> {
+async function countInbox(viewer: Viewer): Promise<number> {
   const [asked, parked, suggested, [held]] = await Promise.all([
     db().$count(
       checkpoints,

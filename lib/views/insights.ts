@@ -22,7 +22,7 @@ const CAUSES: [cause: string, reason: RegExp][] = [
   ["Set-up or the sandbox failed", /set-?up|sandbox/i],
 ];
 
-export const causeOf = (reason: string | null) =>
+const causeOf = (reason: string | null) =>
   CAUSES.find(([, pattern]) => pattern.test(reason ?? ""))?.[0] ?? "Something else";
 
 type Records = Awaited<ReturnType<typeof recordsSince>>;

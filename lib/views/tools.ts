@@ -26,7 +26,7 @@ import { env } from "@/lib/settings/environment";
 import type { Wire } from "./list";
 
 /** Foreman's own tools are the same everywhere, so a request need not name a repository to see them. */
-export const anyRepo = (viewer: Viewer, written?: string | null) =>
+const anyRepo = (viewer: Viewer, written?: string | null) =>
   visibleRepo(viewer, written?.trim() ? written : Object.keys(viewer.repos)[0]);
 
 export const toolsQuery = z.object({

@@ -3,7 +3,7 @@ import { REPO, startFactory } from "../../support/factory";
 import { button, withBrowser } from "./browser";
 import { addGithubPages, CLIENT } from "./github-pages";
 
-export const PASSWORD = "a password for the tests";
+const PASSWORD = "a password for the tests";
 /** Only the maintainer has a role here. */
 export const VAULT = "acme/vault";
 

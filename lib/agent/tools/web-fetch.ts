@@ -14,7 +14,7 @@ const PAGE_BYTES = 5 * 1024 * 1024;
 const TIMEOUT_MS = 30_000;
 const UNSEEN = ["[hidden]", '[aria-hidden="true"]', '[style*="display:none"]', '[style*="display: none"]', "template"];
 
-export const isPublicAddress = (address: string) => ipaddr.process(address).range() === "unicast";
+const isPublicAddress = (address: string) => ipaddr.process(address).range() === "unicast";
 
 /** The address that is checked is the one that is dialled, so a name cannot change its answer in between. */
 const publicLookup: LookupFunction = (host, options, answer) =>

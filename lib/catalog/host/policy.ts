@@ -5,7 +5,7 @@ import { explain } from "@/lib/errors";
 import { APPROVAL_MODES, EFFECTS, type Entry, entryName, envLabel, oneOf } from "../team/file";
 import { readToml } from "../toml";
 
-export const POLICY_FILE = "host-policy.toml";
+const POLICY_FILE = "host-policy.toml";
 
 const FOREMANS_OWN =
   /^(?:FACTORY|GITHUB|LINEAR|AI_GATEWAY|ANTHROPIC|OPENAI|DATABASE|POSTGRES|PG|VERCEL|BLOB|CRON|WORKFLOW)(?:_|PASSWORD$|$)/i;
@@ -26,7 +26,7 @@ const schema = z.strictObject({
   env: bindings,
 });
 
-export type HostPolicy = z.infer<typeof schema>;
+type HostPolicy = z.infer<typeof schema>;
 
 /** `policy` is null when it is absent or broken. Either way no team tool runs, and `problem` says why. */
 export interface Host {

@@ -19,7 +19,7 @@ const closeouts = z.record(z.string(), z.object({ path: z.string(), reason: z.st
 export type Closeouts = z.infer<typeof closeouts>;
 
 /** `orphaned` is a file of Foreman's whose entry is gone. */
-export type State = "missing" | "current" | "stale" | "unmanaged" | "edited" | "orphaned";
+type State = "missing" | "current" | "stale" | "unmanaged" | "edited" | "orphaned";
 
 export interface Cell extends Omit<Projection, "content"> {
   state: State;

@@ -7,16 +7,7 @@ export const TEAM_PREFIX = "team__";
 export const SOURCE_BYTES = 200_000;
 const MAX_ENTRIES = 200;
 
-export const FAMILIES = [
-  "skill",
-  "slash-command",
-  "superpower",
-  "mcp",
-  "openapi",
-  "graphql",
-  "script",
-  "custom",
-] as const;
+const FAMILIES = ["skill", "slash-command", "superpower", "mcp", "openapi", "graphql", "script", "custom"] as const;
 export const EFFECTS = ["read", "write", "network", "destructive"] as const;
 export const APPROVAL_MODES = ["policy", "session", "always"] as const;
 export const CODING_AGENTS = ["claude", "codex", "cursor"] as const;

@@ -50,7 +50,5 @@ export function openCheckout({ dir }: Local) {
   return checkout;
 }
 
-export type Checkout = ReturnType<typeof openCheckout>;
-
 const upFrom = (start: string): string[] =>
   path.dirname(start) === start ? [start] : [start, ...upFrom(path.dirname(start))];

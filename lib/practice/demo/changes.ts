@@ -1,6 +1,6 @@
 import type { Plan } from "@/stations/analyst";
 
-export type Edit = { path: string; old_text: string; new_text: string };
+type Edit = { path: string; old_text: string; new_text: string };
 
 /** A change to the sample repository, with what the demo model says as it makes it. */
 export interface DemoChange {

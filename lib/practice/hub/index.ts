@@ -12,8 +12,6 @@ import { transport } from "./routes/transport";
 import type { WebhookTarget } from "./webhooks";
 import { World } from "./world";
 
-export type { Delivery, WebhookTarget } from "./webhooks";
-
 /** Sees every request, git's included. One that reads the body must read it from a clone. */
 export type Intercept = (request: Request, next: () => Promise<Response>) => Promise<Response>;
 

@@ -16,7 +16,7 @@ const USUAL_LABELS = {
 };
 
 /** Each path with its content. Null deletes a file. */
-export type Files = Record<string, string | null>;
+type Files = Record<string, string | null>;
 
 export interface NewCommit {
   files: Files;

@@ -4,7 +4,7 @@ import { listen } from "../loopback";
 import { type ChatRequest, chatRequest, type Message, objectionTo, textOf } from "./protocol";
 import { type Reply, respond } from "./reply";
 
-export { type ChatRequest, type Message, textOf } from "./protocol";
+export { type ChatRequest, textOf } from "./protocol";
 export type { Reply } from "./reply";
 
 export interface ScriptRequest {
