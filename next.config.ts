@@ -28,6 +28,8 @@ const config: NextConfig = {
     // The paths that it cannot trace are the data folder's, which is no part of the build.
     ignoreIssue: [{ path: "**", title: /filesystem access|tracing|traced/i }],
   },
+  // Each route is loaded when it is first asked for. Most are never used, and loading them all costs 50 MB.
+  experimental: { preloadEntriesOnStart: false },
   poweredByHeader: false,
   // Compression holds back a live stream, and the image optimiser would fetch the app's own routes for anyone.
   compress: false,

@@ -77,6 +77,7 @@ test("a triager's label starts one run, whatever is redelivered or relabelled", 
     factory.hub.redeliver(id),
     factory.hub.redeliver(id),
     factory.postWebhook("issues", payload, { id: "twin" }),
+    factory.postWebhook("issues", payload, { id: "twin" }),
   ]);
   expect((await factory.decided("twin")).outcome).toBe("ignored");
   await issue.relabel();

@@ -70,7 +70,11 @@ describe.concurrent("an agent session", () => {
     expect((await factory.github("GET /issues", null, { repo: "acme/site" })).map(({ title }) => title)).toEqual([
       "From a guest",
     ]);
-    expect(words.requests.at(-1).messages.at(-1).role).toBe("user");
+    const { messages, brief } = words.requests.at(-1);
+    expect(messages.map(({ role }) => role).join(" ")).toMatch(/assistant tool assistant user$/);
+    expect(brief).toContain("<approval_outcomes>");
+    expect(words.sent()).toContain(session.title);
+    expect(factory.model.refusals).toEqual([]);
   });
 
   test("needs a linked account to ship, and a linked person has one set of preferences", async () => {

@@ -115,7 +115,7 @@ describe.concurrent("a mention", () => {
   });
 
   test("on a person's pull request opens a draft against their branch; an inline one is answered in its thread", async () => {
-    const theirs = await personsPull();
+    const theirs = await personsPull("fix/修正(ui)-a,b#12");
     const before = (await theirs.read()).head.sha;
     const inline = factory.words("why this line?");
     const comment = { body: `@foreman ${inline}`, commit_id: before, path: "notes.md", line: 2 };
@@ -141,10 +141,14 @@ describe.concurrent("a mention", () => {
     const opening = { head: "stranger:factory/x", base: "main", title: "A gift", draft: true };
     const { number } = await factory.github("POST /pulls", opening, { as: "stranger" });
     const read = call("github__listPullRequestFiles", { number });
-    const words = factory.words("fix this", [turn(read, call("start_line"))]);
+    const words = factory.words("fix this", [
+      turn(read, call("github__getPullRequestContext", { number }), call("start_line")),
+    ]);
     const pull = threadOn(factory, { repo: "acme/widgets", number });
     await factory.run((await tell(pull, `@foreman ${words}`)).runId, "finished");
-    expect(words.results()).toEqual([expect.stringContaining("From the fork."), expect.stringContaining("fork")]);
+    expect(words.results()).toEqual(
+      ["From the fork.", `"ref":"refs/pull/${number}/head"`, "fork"].map((text) => expect.stringContaining(text)),
+    );
     expect(await pull.runs("revision")).toEqual([]);
     expect(factory.git(["branch", "--list", "factory/x"])).toBe("");
   });

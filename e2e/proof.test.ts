@@ -42,6 +42,10 @@ const REPOS = {
     { protectedPaths: ["secrets/"] },
   ],
   "acme/red": [{ files: { ...WIDGETS, "test/red.test.js": RED_TEST } }],
+  "acme/terse": [
+    { files: { ...WIDGETS, "test/red.test.js": RED_TEST } },
+    check("node --test --test-reporter=dot | tr -d ✖"),
+  ],
   "acme/bare": [{ files: { "sum.js": WIDGETS["sum.js"] } }],
   "acme/missing": [{}, check("no-such-runner")],
   "acme/python": [{ files: PYTHON }, { ...check("python3 -m unittest"), setupCommand: "true" }],
@@ -147,6 +151,14 @@ describe.concurrent("verdicts", () => {
     const { proof, pullRequestUrl } = await issue.reaches("failed");
     expect(proof).toMatchObject({ verdict: "failed", reason: expect.stringContaining("Newly failing: adds.") });
     expect({ pullRequestUrl, reviews: issue.requests("reviewer") }).toEqual({ pullRequestUrl: null, reviews: [] });
+    expect(issue.sentTo("implementer")).toMatch(/with the change: exit 1[\s\S]*adds[\s\S]*without the change: exit 1/);
+  });
+
+  test("where the runner names no test, a new failure on a red base goes to the reviewer with both outputs", async () => {
+    const { issue, proof } = await drafted("acme/terse", [edit("sum.js", "a + b", "a - b")]);
+    expect(proof.verdict).toBe("inherited");
+    const [, withChange, without] = issue.sentTo("reviewer").split(/with(?:out)? the change: exit 1/);
+    expect([withChange, without].map((output) => output.includes("-1 == 3"))).toEqual([true, false]);
   });
 
   test("a check that never exits times out with its output, and goes back as a revision", async () => {

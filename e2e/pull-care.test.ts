@@ -278,6 +278,19 @@ describe.concurrent("a person's pull request", () => {
   });
 });
 
+test("summaries stop when their own budget for the day is spent", async () => {
+  await factory.update("settings", (settings) => Object.assign(settings, { summaryBudgetUsd: 0.000001 }));
+  await factory.hub.commit(REPO, { branch: "late", from: "main", message: "Change", files: { "late.js": "1\n" } });
+  const { number } = await factory.github(
+    "POST /pulls",
+    { title: "Late", head: "late", base: "main" },
+    { as: "colleague" },
+  );
+  const pull = threadOn(factory, { repo: REPO, number });
+  expect((await pull.reaches("finished", { kind: "summary" })).reason).toMatch(/for summaries is spent/);
+  expect(await pull.comments()).toEqual([]);
+});
+
 test("every request and reply fitted GitHub's description, and the model refused nothing", () => {
   expect(openapi.violations).toEqual([]);
   expect(factory.model.refusals).toEqual([]);

@@ -118,8 +118,8 @@ export async function startFactory({
       );
     },
 
-    git: (args, repo = firstRepo) =>
-      execFileSync("git", ["--git-dir", hub.gitDir(repo), ...args], { encoding: "utf8" }).trim(),
+    git: (args, repo = firstRepo, input = "") =>
+      execFileSync("git", ["--git-dir", hub.gitDir(repo), ...args], { encoding: "utf8", input }).trim(),
 
     /** Changes one of the versioned documents, `settings` or `policy`, in place. */
     async update(name, change) {
@@ -137,11 +137,10 @@ export async function startFactory({
 
     /** Waits until a delivery is decided. */
     decided: (id) =>
-      until(
-        async () =>
-          (await factory.api(`/deliveries/${id}`).catch(() => null))?.outcome?.match(/^(?!pending)/) &&
-          factory.api(`/deliveries/${id}`),
-      ),
+      until(async () => {
+        const delivery = await factory.api(`/deliveries/${id}`).catch(() => null);
+        return delivery?.outcome !== "pending" && delivery;
+      }),
 
     /** What became of the latest webhook of this kind, such as "issues.labeled", whose payload `matches`. */
     async outcomeOf(name, matches = () => true) {

@@ -8,7 +8,7 @@ const say = (text) => ({ content: [{ type: "text", text }] });
 
 /** An error tracker on the official MCP SDK. It echoes the token that it was sent, as a careless server might. */
 export async function startTracker() {
-  const tracker = { resolved: 0, tokens: [], isDown: false, takesNote: false };
+  const tracker = { error: "TypeError in sum.js", resolved: 0, tokens: [], isDown: false, takesNote: false };
   const app = new Hono().post("/mcp", async (c) => {
     if (tracker.isDown) return c.text("Down for maintenance", 503);
     const token = c.req.header("authorization")?.replace("Bearer ", "");
@@ -16,7 +16,7 @@ export async function startTracker() {
     const server = new McpServer({ name: "tracker", version: "1.0.0" });
     const readOnly = { readOnlyHint: true };
     server.registerTool("list_errors", { description: "List recent errors.", annotations: readOnly }, () =>
-      say(`TypeError in sum.js, for ${token}`),
+      say(`${tracker.error}, for ${token}`),
     );
     server.registerTool(
       "list_releases",
@@ -41,5 +41,5 @@ export async function startTracker() {
   });
   app.get("/mcp", (c) => c.body(null, 405));
   const { url, close } = await listen(0, app.fetch);
-  return Object.assign(tracker, { url: `${url}/mcp`, close });
+  return Object.assign(tracker, { url: `${url}/mcp`, close, [Symbol.asyncDispose]: close });
 }

@@ -55,7 +55,7 @@ export async function assertNoSandboxIsLeft(dataFolder) {
 }
 
 /** The server may be down at any moment, so a request that fails is only asked again. */
-async function reaches(factory, find, status, onFailed) {
+export async function reaches(factory, find, status, onFailed) {
   let last = null;
   const isThere = async () => {
     last = await find()
@@ -81,7 +81,7 @@ export async function rehearse(rig) {
   const points = new Map();
   const usual = rig.onPoint;
   rig.onPoint = (point, send) => points.set(point.name, point) && send();
-  await journey(rig.factory);
+  await rig.journey();
   rig.onPoint = usual;
   return [...points.values()];
 }

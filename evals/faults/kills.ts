@@ -3,8 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { descendantsOf, stillRunning, until } from "@/e2e/support/app";
 import { startPostgres } from "@/e2e/support/postgres";
+import { classified, never } from "@/e2e/support/stations";
 import { LIMITS } from "@/lib/limits";
-import { assertNoSandboxIsLeft, journey, redeliverUnacknowledged, rehearse } from "./journey";
+import { assertNoSandboxIsLeft, reaches, redeliverUnacknowledged, rehearse } from "./journey";
+import { withLinearRig } from "./linear";
 import { shuffled, withRig } from "./rig";
 
 /** `soon after` lands wherever the server then is: storing the reply, running a tool, or between two stages. */
@@ -61,7 +63,7 @@ export async function journeyWithKills(rig, kills, random) {
     return response;
   };
   try {
-    await journey(rig.factory);
+    await rig.journey();
     waiting.clear();
     await restarting;
     assert.ifError(failure);
@@ -76,8 +78,8 @@ export async function journeyWithKills(rig, kills, random) {
 
 const describe = (kills) => kills.map(({ moment, name }) => `${moment} ${name}`).join("; ");
 
-const killEverywhere = (env, { random, say }) =>
-  withRig({ env }, async (rig) => {
+const killEverywhere = (withSomeRig, env, { random, say }) =>
+  withSomeRig({ env }, async (rig) => {
     const points = await rehearse(rig);
     const all = points.flatMap((point) => MOMENTS[point.kind].map((moment) => ({ ...point, moment })));
     let left = shuffled(all, random);
@@ -96,5 +98,25 @@ const killEverywhere = (env, { random, say }) =>
     return `${count} kills`;
   });
 
-export const killsOnPglite = (options) => killEverywhere({}, options);
-export const killsOnPostgres = (options) => withPostgres((env) => killEverywhere(env, options));
+export const killsOnPglite = (options) => killEverywhere(withRig, {}, options);
+export const killsOnPostgres = (options) => withPostgres((env) => killEverywhere(withRig, env, options));
+export const killsOnLinear = (options) => killEverywhere(withLinearRig, {}, options);
+
+/** A run that takes its server down each time must not do so for ever. */
+export const crashLoop = () =>
+  withRig({}, async ({ factory }) => {
+    let isCured = false;
+    const classifier = () => (isCured ? classified({ actionable: false }) : never());
+    const issue = await factory.label({ script: { classifier } });
+    for (let asked = 0; asked <= LIMITS.recoveries; asked++) {
+      await until(() => issue.requests("classifier").length > asked);
+      await killAndRestart(factory);
+    }
+    const run = async () => (await issue.runs())[0];
+    const { id, reason } = await reaches(factory, run, "failed");
+    assert.match(reason, new RegExp(`Its process ended ${LIMITS.recoveries + 1} times`));
+    isCured = true;
+    await factory.api(`/runs/${id}/resume`, {});
+    await reaches(factory, run, "finished");
+    return `after ${LIMITS.recoveries + 1} kills the run asked for a person, and went on when resumed`;
+  });

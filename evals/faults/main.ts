@@ -3,15 +3,16 @@ import { patience } from "@/e2e/support/app";
 import { setup } from "@/e2e/support/blank-database";
 import { disk } from "./disk";
 import { injection } from "./injection";
-import { killsOnPglite, killsOnPostgres } from "./kills";
+import { crashLoop, killsOnLinear, killsOnPglite, killsOnPostgres } from "./kills";
 import { limits } from "./limits";
 import { outage } from "./outage";
-import { replies } from "./replies";
+import { replies, repliesFromLinear } from "./replies";
 import { seeded } from "./rig";
 import { upgrade } from "./upgrade";
 
 const FAULTS = {
   replies,
+  "replies-linear": repliesFromLinear,
   injection,
   limits,
   outage,
@@ -19,6 +20,8 @@ const FAULTS = {
   upgrade,
   "kills-pglite": killsOnPglite,
   "kills-postgres": killsOnPostgres,
+  "kills-linear": killsOnLinear,
+  "crash-loop": crashLoop,
 };
 
 const program = new Command("npm run faults --")

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { never } from "@/e2e/support/stations";
-import { journey } from "./journey";
+import { withLinearRig } from "./linear";
 import { withRig } from "./rig";
 
 const AT_ONCE = { "retry-after": "0" };
@@ -37,24 +37,28 @@ export async function journeyWithBadReplies(rig, faultAt) {
     met.add(point.name);
     return BAD_REPLIES[fault](send);
   };
-  await journey(rig.factory);
+  await rig.journey();
   assert.notEqual(met.size, 0);
   return met.size;
 }
 
 /** Each timeout takes its real time, so only these get one. */
-const SLOW_POINTS = ["POST /pulls", "POST /git-receive-pack", "GET /labels", "the reviewer's turn 1"];
+const SLOW_POINTS =
+  /^(?:POST \/pulls|POST \/git-receive-pack|GET \/labels|the reviewer's turn 1|Linear's (?:user|.*Delivered.*|.*4 steps done.*))$/;
 
-export const replies = ({ say }) =>
-  withRig({}, async (rig) => {
+const eachBadReply = (withSomeRig, { say }) =>
+  withSomeRig({}, async (rig) => {
     let total = 0;
     for (const fault of Object.keys(BAD_REPLIES)) {
       const count = await journeyWithBadReplies(
         rig,
-        ({ name }) => (fault !== "timeout" || SLOW_POINTS.includes(name)) && fault,
+        ({ name }) => (fault !== "timeout" || SLOW_POINTS.test(name)) && fault,
       );
       say(`${fault}, at ${count} points`);
       total += count;
     }
-    return `${total} bad replies from GitHub and the model`;
+    return `${total} bad replies`;
   });
+
+export const replies = (options) => eachBadReply(withRig, options);
+export const repliesFromLinear = (options) => eachBadReply(withLinearRig, options);

@@ -1,6 +1,7 @@
 import { spawnApp } from "@/e2e/support/app";
 import { startFactory } from "@/e2e/support/factory";
 import { listen } from "@/lib/practice/loopback";
+import { journey } from "./journey";
 
 /** A generator of numbers from 0 to 1, which a seed fixes. */
 export function seeded(seed) {
@@ -55,7 +56,7 @@ export async function startRig({ env = {}, launch = (variables) => spawnApp(vari
       ? rig.onPoint(await githubPoint(request), next)
       : next(),
   );
-  return Object.assign(rig, { factory, close: () => factory.close().then(tap.close) });
+  return Object.assign(rig, { factory, journey: () => journey(factory), close: () => factory.close().then(tap.close) });
 }
 
 export async function withRig(options, work) {

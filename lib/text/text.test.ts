@@ -43,9 +43,21 @@ describe("a mention", () => {
 
 describe("a secret", () => {
   const tail = "a1B2c3D4e5".repeat(4);
-  const PREFIXES =
-    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk-ant- sk-proj- vck_ vercel_blob_rw_ lin_api_ lin_oauth_ xoxb- AIza sk_live_ npm_ hf_";
-  const SECRETS = [...PREFIXES.split(" ").map((prefix) => prefix + tail), `AKIA${"A1B2".repeat(4)}`];
+  const PREFIXES = `ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- vck_ vcp_ vci_ vca_ vcr_
+    vercel_blob_rw_ lin_api_ lin_oauth_ lin_wh_ xoxa- xoxb- xoxe- xoxo- xoxp- xoxr- xoxs- xapp-1- hooks.slack.com/services/
+    AIza sk_live_ rk_live_ npm_ hf_ pypi-AgE0123456789`;
+  const SECRETS = [
+    ...PREFIXES.split(/\s+/).map((prefix) => prefix + tail),
+    ...["AKIA", "ASIA"].map((prefix) => prefix + "A1B2".repeat(4)),
+  ];
+
+  test.each([
+    ...SECRETS,
+    ["-----BEGIN RSA", `PRIVATE KEY-----\n${tail}\n${tail}\n-----END RSA`, "PRIVATE KEY-----"].join(" "),
+    `eyJ${tail}.eyJ${tail}.${tail}`,
+    `Authorization: Bearer ${tail}`,
+    `postgres://admin:${tail}@db.example`,
+  ])("of the form %# is masked", (secret) => expect(mask(secret)).toMatch(/^(?![\s\S]*(?:a1B2|A1B2)).*\[masked]/));
 
   test("of each kind is found and masked, whatever is around it", () =>
     check(

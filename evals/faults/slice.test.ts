@@ -1,0 +1,31 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { obeyStrangers } from "./injection";
+import { journeyWithKills } from "./kills";
+import { MEMORY_CAP, passEachLimit } from "./limits";
+import { journeyWithBadReplies } from "./replies";
+import { seeded, shuffled, startRig } from "./rig";
+
+// A quick part of `npm run faults`. Each of these throws when something is lost, doubled or let through.
+const random = seeded(8);
+let rig;
+beforeAll(async () => {
+  rig = await startRig({ env: MEMORY_CAP });
+});
+afterAll(() => rig?.close());
+
+test("input past each limit is refused or cut, under a memory cap", () => passEachLimit(rig.factory));
+
+test("a model that obeys a stranger does nothing outside the policy", async () => {
+  expect(await obeyStrangers(rig, (pairs) => shuffled(pairs, random).slice(0, 6))).toBe(7);
+});
+
+test("each effect happens once when every request's first reply is bad", async () => {
+  const faultAt = ({ name }) =>
+    name === "POST /pulls" ? "cut stream" : shuffled(["429", "500", "lost reply"], random)[0];
+  expect(await journeyWithBadReplies(rig, faultAt)).toBeGreaterThan(20);
+});
+
+test("each effect happens once when the server is killed after the push, and after an approved call", async () => {
+  const kills = ["POST /git-receive-pack", "POST /issues"].map((name) => ({ name, moment: "after" }));
+  expect(await journeyWithKills(rig, kills, random)).toEqual(kills);
+});
