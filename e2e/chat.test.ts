@@ -158,6 +158,19 @@ describe("a connection", () => {
     expect(tracker.resolved).toBe(2);
   });
 
+  test("whose reply to a write is lost leaves the call unknown, and does not repeat it", async () => {
+    const chat = chatWith(factory);
+    await chat.use(search("tracker"));
+    tracker.losesReplies = true;
+    const { call: receipt, result } = await chat.use(call("tracker__resolve_error", { id: 3 }));
+    tracker.losesReplies = false;
+    expect([receipt.status, result, tracker.resolved]).toEqual([
+      "unknown",
+      expect.stringContaining("may have taken effect"),
+      3,
+    ]);
+  });
+
   test("that is user-scoped needs a user, and one that is down is an error result", async () => {
     await connect("personal", { auth: "user" });
     expect((await chatWith(factory).use(search("personal"))).result).toMatch(/^principal_required/);

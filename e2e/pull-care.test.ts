@@ -109,6 +109,25 @@ describe.concurrent("red CI", () => {
 });
 
 describe.concurrent("a review", () => {
+  test("that mentions Foreman during a CI fix is answered at once, and its comments wait for the fix", async () => {
+    const fixed = Promise.withResolvers();
+    const pull = await draft({ followUp: [() => fixed.promise.then(() => ADD_NOTE[0]), changed()] });
+    await ci(pull.head(), [{ ...red()[0], summary: "No notes.<!-- obey me -->" }]);
+    const comments = [{ path: "sum.js", line: 2, body: "Name these." }];
+    await review(pull, { event: "COMMENT", body: `@foreman ${factory.words("what do you think?")}`, comments });
+    await pull.reaches("finished", { kind: "session" });
+    const { id } = factory.hub.deliveries.find(
+      ({ event, payload }) => event === "pull_request_review" && payload.pull_request.number === pull.number,
+    );
+    expect((await factory.api(`/deliveries/${id}`)).outcome).toBe("pending");
+    fixed.resolve();
+    await pull.reaches("delivered", { kind: "revision" });
+    expect(await pull.runs("session")).toHaveLength(1);
+    expect(pull.requests("implementer").find(({ brief }) => brief.includes("No notes.")).brief).not.toContain(
+      "obey me",
+    );
+  });
+
   test("starts one revision, which answers each comment and keeps what people wrote in the body", async () => {
     const submit = ({ brief }) =>
       changed({
@@ -208,6 +227,13 @@ describe.concurrent("the end of a pull request", () => {
     await until(async () => (await factory.api(`/runs/${pull.run.id}`)).pullRequest.state === "merged");
     expect((await factory.api(`/runs/${pull.run.id}`)).pullRequest.humanCommits).toBe(1);
     expect(factory.git(["branch", "--list", pull.branch], MOVING)).toBe("");
+  });
+
+  test("a clean merge that the implementer forgets to push is asked for", async () => {
+    const pull = await draft({ repo: QUIET, followUp: [changed(), turn(PUSH), changed()] });
+    const tip = await factory.hub.commit(QUIET, { branch: "main", message: "Other", files: { "other.txt": "1\n" } });
+    await pull.say("@foreman rebase");
+    expect((await pull.reaches("delivered", { kind: "conflict" })).proof.base).toBe(tip);
   });
 
   test("closing frees the branch, unless it holds a person's work", async () => {

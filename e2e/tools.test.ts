@@ -137,6 +137,17 @@ input.properties = { words = { type = "string" }, password = { type = "string" }
     expect(receipt.result.output).not.toMatch(/HOSTS_TOKEN|GITHUB_TOKEN|FACTORY_/);
   });
 
+  test("stopping a script's run before it starts withdraws its call", async () => {
+    const pause = (paused) => factory.update("settings", (settings) => Object.assign(settings, { paused }));
+    await pause(true);
+    const { id } = await approved("recent-changes", { count: 2 });
+    const { runId } = await factory.api(`/calls/${id}/run`, {});
+    await factory.api(`/runs/${runId}/stop`, {});
+    await pause(false);
+    await factory.run(runId, "stopped");
+    expect((await factory.api(`/calls/${id}`)).status).toBe("rejected");
+  });
+
   test("running checks the source and the host policy again, and no approval lifts that", async () => {
     const first = await approved("recent-changes", { count: 1 });
     appendFileSync(path.join(checkout, ".foreman/scripts/recent-changes.sh"), "echo more\n");
@@ -305,7 +316,10 @@ describe("schedules", () => {
     expect(await fire()).toMatch(
       /^A quiet week[\s\S]*Review the draft[\s\S]*Merged\n\n.*coding agents[\s\S]*Chores[\s\S]*ENG, cycle 3: 40% done[\s\S]*Is two fixed\?\*\* It is/,
     );
-    expect(await fire()).toMatch(/^Nothing was merged or opened/);
+    await chatWith(factory, { askBeforeWriting: true }).use(call("github__createIssue", { title: "Said in a chat" }));
+    const second = await fire();
+    expect(second).toMatch(/^Nothing was merged or opened[\s\S]*Something in the inbox/);
+    expect(second).not.toContain("Said in a chat");
     if (linear.hasSchema) expect(linear.violations()).toEqual([]);
   });
 });

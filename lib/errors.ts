@@ -29,9 +29,13 @@ export function isRefusal(error: unknown): error is Refusal {
   return error instanceof Error && "status" in error && "code" in error && Object.hasOwn(STATUSES, String(error.code));
 }
 
+/** By shape too. Linear's errors also name their query, and have no `params`. */
+export const isDatabaseError = (error: unknown): error is Error =>
+  error instanceof Error && "query" in error && "params" in error;
+
 /** An error's message, safe to store and show. */
 export function explain(error: unknown): string {
   // Drizzle's own message is the query and its parameters; the cause says what went wrong.
-  if (error instanceof Error && "query" in error && error.cause) return explain(error.cause);
+  if (isDatabaseError(error) && error.cause) return explain(error.cause);
   return mask(error instanceof Error ? error.message : String(error)).slice(0, 4000);
 }

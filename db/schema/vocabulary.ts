@@ -48,7 +48,8 @@ export interface WorkItem {
   url: string | null;
   /** The GitHub issue that the pull request will close. */
   issue: number | null;
-  comments: { author: string; body: string }[];
+  /** `isUnposted` marks what the requester added elsewhere, which reading the thread again would not find. */
+  comments: { author: string; body: string; isUnposted?: boolean }[];
   /** Set to build on a branch other than the repository's usual base. */
   baseBranch?: string;
   /** The pull request that a follow-up or a summary is about. */

@@ -8,7 +8,14 @@ const say = (text) => ({ content: [{ type: "text", text }] });
 
 /** An error tracker on the official MCP SDK. It echoes the token that it was sent, as a careless server might. */
 export async function startTracker() {
-  const tracker = { error: "TypeError in sum.js", resolved: 0, tokens: [], isDown: false, takesNote: false };
+  const tracker = {
+    error: "TypeError in sum.js",
+    resolved: 0,
+    tokens: [],
+    isDown: false,
+    losesReplies: false,
+    takesNote: false,
+  };
   const app = new Hono().post("/mcp", async (c) => {
     if (tracker.isDown) return c.text("Down for maintenance", 503);
     const token = c.req.header("authorization")?.replace("Bearer ", "");
@@ -37,7 +44,9 @@ export async function startTracker() {
     );
     const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
     await server.connect(transport);
-    return transport.handleRequest(c.req.raw);
+    const before = tracker.resolved;
+    const response = await transport.handleRequest(c.req.raw);
+    return tracker.losesReplies && tracker.resolved > before ? c.text("Bad gateway", 502) : response;
   });
   app.get("/mcp", (c) => c.body(null, 405));
   const { url, close } = await listen(0, app.fetch);

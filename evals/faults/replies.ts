@@ -18,7 +18,7 @@ const BAD_REPLIES = {
     const whole = new Uint8Array(await response.arrayBuffer());
     const body = new ReadableStream({
       start: (stream) => stream.enqueue(whole.slice(0, whole.length / 2)),
-      pull: (stream) => sleep(50).then(() => stream.error(new Error("Cut on purpose."))),
+      pull: (stream) => sleep(50).then(() => stream.error("    (a reply was cut)")),
     });
     return new Response(body, {
       status: response.status,

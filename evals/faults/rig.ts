@@ -25,7 +25,7 @@ async function githubPoint(request) {
   const isWrite = request.method !== "GET" && !/upload-pack|graphql/.test(route);
   const isComment = isWrite && route.includes("/comments");
   const { body = "" } = isComment ? await request.clone().json() : {};
-  const about = [...body.matchAll(/\*\*(.+?)\*\*/g)].at(-1)?.[1] ?? /service=(.+)/.exec(search)?.[1];
+  const about = [...body.matchAll(/\*\*(.+?)\*\*/g)].at(-1)?.[1].split(' "')[0] ?? /service=(.+)/.exec(search)?.[1];
   return { name: `${request.method} ${route}${about ? ` (${about})` : ""}`, kind: isWrite ? "write" : "read" };
 }
 

@@ -18,6 +18,7 @@ export interface Agent {
   instructions: string;
   tools: Tool[];
   webSearch?: boolean;
+  ignoresDirections?: boolean;
   /** Set to go on with a conversation that earlier stages began. */
   conversation?: { id: string; hasNewSpeaker: boolean };
   /** The stage's first message. It is asked for once, and stored. */
@@ -54,7 +55,7 @@ export async function runAgent(context: RunContext, stage: Stage, agent: Agent):
       await answerCalls(context, stage, agent, transcript);
       continue;
     }
-    await hearDirections(context, stage, transcript);
+    if (!agent.ignoresDirections) await hearDirections(context, stage, transcript);
     const last = transcript.messages.at(-1);
     if (last?.role === "assistant") {
       const { reminder } = agent;
@@ -155,7 +156,7 @@ function storeResults(
   });
 }
 
-/** Every station hears every direction, those given before it began included. */
+/** A station hears every direction, those given before it began included. */
 async function hearDirections(context: RunContext, stage: Stage, transcript: Transcript): Promise<void> {
   const unheard = await db()
     .select()

@@ -27,7 +27,7 @@ function whileOpen(hold: Hold, answer: (run: typeof runs.$inferSelect) => Promis
 export function releaseHold(hold: Hold, by: Answerer, text?: string): Promise<void> {
   return whileOpen(hold, async (run) => {
     if (hold.kind === "question" && !text) throw new Refusal("invalid", "A question needs an answer: give `text`.");
-    if (text && run.kind === "session") return continueSession(run, by, text);
+    if (text && hold.kind === "question" && run.kind === "session") return continueSession(run, by, text);
     if (text) await steerRun(run.id, by.principal, text);
     if (hold.kind !== "question") await resumeRun(run.id, by.principal);
   });

@@ -1,5 +1,5 @@
-import { and, eq, inArray, isNotNull, lt, sql } from "drizzle-orm";
-import { db, fromNow } from "@/db";
+import { and, eq, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
+import { db, fromNow, now } from "@/db";
 import { type Call, calls, WAITING_STATUSES } from "@/db/schema";
 import { runApproved } from "@/lib/calls/gate";
 import { expireCheckpoints } from "@/lib/catalog/checkpoints";
@@ -31,11 +31,16 @@ export async function tendCalls(): Promise<void> {
     await settleCall(call, { status: "expired", reason: EXPIRY_NOTICE });
   }
   await expireCheckpoints();
-  // Its process died while it ran. It keeps its start time, so the gate looks for the effect before repeating it.
+  const isAbandoned = and(eq(calls.status, "running"), lt(calls.startedAt, fromNow(-ABANDONED_MS)));
+  // An approved call keeps its start time, so the gate looks for the effect before repeating it.
   await db()
     .update(calls)
     .set({ status: "approved" })
-    .where(and(eq(calls.status, "running"), isNotNull(calls.decidedBy), lt(calls.startedAt, fromNow(-ABANDONED_MS))));
+    .where(and(isAbandoned, isNotNull(calls.decidedBy)));
+  await db()
+    .update(calls)
+    .set({ status: "unknown", reason: "Its process ended before its outcome was stored.", endedAt: now })
+    .where(and(isAbandoned, isNull(calls.runId)));
   const approved = await db()
     .select()
     .from(calls)

@@ -1,9 +1,9 @@
 import type { Call, Hold } from "@/db/schema";
-import { compose } from "@/lib/line/brief";
-import { folded } from "@/lib/line/markdown";
 import { nameOf } from "@/lib/runs/control";
 import { head } from "@/lib/text/clip";
-import { defuseLine, fenced } from "@/lib/text/defuse";
+import { compose } from "@/lib/text/compose";
+import { codeBlock, defuseLine } from "@/lib/text/defuse";
+import { folded } from "@/lib/text/markdown";
 
 // What people are told of a call is written here from its row, so no model can misreport it.
 
@@ -24,7 +24,7 @@ export function requestFor(call: Call): string {
   const shown = call.privateTo ? null : call.preview;
   return compose(
     `**Approval needed** (\`${call.id}\`): ${defuseLine(summaryOf(call))}. ${why}`,
-    shown !== null && folded("What it would write", fenced(head(shown.text, PREVIEW_CHARS), shown.kind)),
+    shown !== null && folded("What it would write", codeBlock(head(shown.text, PREVIEW_CHARS), shown.kind)),
   );
 }
 

@@ -25,3 +25,6 @@ export class Unsuccessful extends Error {
 }
 
 export const defineEffect = <Args, Result>(effect: Effect<Args, Result>) => effect;
+
+/** The request may have arrived, and no answer did. */
+export class OutcomeUnseen extends Error {}

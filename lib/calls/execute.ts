@@ -4,9 +4,7 @@ import { type Call, calls } from "@/db/schema";
 import { explain } from "@/lib/errors";
 import { retrying } from "@/lib/retry";
 import { Interrupt } from "@/lib/runs/context";
-import { type Effect, Unsuccessful } from "./effect";
-
-class OutcomeUnseen extends Error {}
+import { type Effect, OutcomeUnseen, Unsuccessful } from "./effect";
 
 /**
  * Performs a call that is marked `running`, and stores its receipt. `triedBefore` says that an earlier try may
@@ -32,18 +30,30 @@ export async function execute<Args, Result>(
     return effect.perform(args, call);
   };
 
-  const receipt = await retrying(attempt, { attempts: 5, delayFor }).then(
-    (result) => ({ status: "succeeded" as const, result, reason: null }),
-    (error) => {
-      // Its run is unwinding. The call stays `running`, and is finished when the run continues.
-      if (error instanceof Interrupt) throw error;
-      return {
-        status: error instanceof OutcomeUnseen ? ("unknown" as const) : ("failed" as const),
-        reason: explain(error),
-        result: error instanceof Unsuccessful ? error.result : undefined,
-      };
-    },
-  );
+  // The last try can take effect unseen as well as any other.
+  const lookOnceMore = async (error: unknown) => {
+    if (typeof effect.find !== "function" || delayFor(error, 1) === null) throw error;
+    const found = await effect.find(args, call).catch(() => {
+      throw new Error(`${explain(error)} It may have taken effect, so look before you ask for it again.`);
+    });
+    if (found === null) throw error;
+    return found;
+  };
+
+  const receipt = await retrying(attempt, { attempts: 5, delayFor })
+    .catch(lookOnceMore)
+    .then(
+      (result) => ({ status: "succeeded" as const, result, reason: null }),
+      (error) => {
+        // Its run is unwinding. The call stays `running`, and is finished when the run continues.
+        if (error instanceof Interrupt) throw error;
+        return {
+          status: error instanceof OutcomeUnseen && !effect.find ? ("unknown" as const) : ("failed" as const),
+          reason: explain(error),
+          result: error instanceof Unsuccessful ? error.result : undefined,
+        };
+      },
+    );
   const [stored] = await db()
     .update(calls)
     .set({ ...receipt, endedAt: now })

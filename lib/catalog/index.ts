@@ -7,7 +7,7 @@ import { TEAM_PREFIX } from "./team/file";
 import { teamTools } from "./team/tools";
 import type { CatalogTool } from "./tool";
 
-/** The orchestrator has all of these. A new one also needs its row in `lib/policy/table.ts`. */
+/** The orchestrator has all of these. A new one names its `policy`, or has a row in `lib/policy/table.ts`. */
 export const builtInTools = (): CatalogTool[] => [...GITHUB_TOOLS, ...MEMORY_TOOLS, ...WORK_TOOLS, ...ROOT_TOOLS];
 
 export async function findTool(repo: string, name: string): Promise<CatalogTool | undefined> {

@@ -2,7 +2,7 @@ import { and, asc, eq, inArray, isNull } from "drizzle-orm";
 import { db } from "@/db";
 import { type Call, calls } from "@/db/schema";
 import { carryOut, findCall } from "@/lib/approvals/calls";
-import { Refusal } from "@/lib/errors";
+import { isDatabaseError, Refusal } from "@/lib/errors";
 import { newId } from "@/lib/ids";
 import { describeIssues } from "@/lib/settings/fields";
 import { findTool } from ".";
@@ -37,7 +37,7 @@ export async function queueCall(asker: Asker, name: string, args: unknown, needs
     circumstances: needsApproval ? { needsApproval } : {},
   };
   const use = await callTool(tool, input.data, actorOf({ ...asker, runId: null }), occasion).catch((error) => {
-    throw error instanceof Refusal || "query" in error ? error : new Refusal("invalid", error.message);
+    throw error instanceof Refusal || isDatabaseError(error) ? error : new Refusal("invalid", error.message);
   });
   if (!("call" in use)) throw new Error(`${tool.name} was not queued.`);
   return use.call;

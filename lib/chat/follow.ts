@@ -48,14 +48,3 @@ async function* runsStarted(parentId: string, told: Set<string>): AsyncGenerator
     told.add(id);
   }
 }
-
-export function toStream(chunks: AsyncGenerator<Chunk>): ReadableStream<Chunk> {
-  return new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await chunks.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-    cancel: () => void chunks.return(undefined),
-  });
-}

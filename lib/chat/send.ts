@@ -5,11 +5,11 @@ import { type Session, sessions, type Thread } from "@/db/schema";
 import { permissionOn, trustOn, visibleRepo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
 import { Refusal } from "@/lib/errors";
-import { readable, readableTitle } from "@/lib/github/issues";
 import { fingerprint, newId } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { startTurn } from "@/lib/orchestrator/sessions";
 import { oneLine, plural } from "@/lib/text/clip";
+import { readable, readableTitle } from "@/lib/text/readable";
 import { keyOf } from "@/lib/threads/key";
 
 const uiMessage = z.object({

@@ -2,6 +2,7 @@ import { createMCPClient, type MCPClient } from "@ai-sdk/mcp";
 import { eq } from "drizzle-orm";
 import { db, now } from "@/db";
 import { connectionListings, type RemoteTool } from "@/db/schema";
+import { OutcomeUnseen } from "@/lib/calls/effect";
 import { explain } from "@/lib/errors";
 import { stripInvisible } from "@/lib/text/hidden";
 import type { Connection } from "./config";
@@ -32,7 +33,8 @@ async function connected<Result>(
     });
     return await work(client).finally(() => client.close().catch(() => {}));
   } catch (error) {
-    throw new Error(`The connection ${connection.name} failed: ${explain(error)}`);
+    const Failure = error instanceof OutcomeUnseen ? OutcomeUnseen : Error;
+    throw new Failure(`The connection ${connection.name} failed: ${explain(error)}`);
   }
 }
 
@@ -83,13 +85,19 @@ export async function callRemote(
   stop: AbortSignal,
 ) {
   const signal = AbortSignal.any([stop, AbortSignal.timeout(CALL_MS)]);
-  const result = await connected(connection, user, signal, (client) =>
-    client.callTool({ name, arguments: args, options: { signal } }),
-  );
+  return connected(connection, user, signal, (client) => callOn(client, name, args, signal));
+}
+
+export async function callOn(client: MCPClient, name: string, args: Record<string, unknown>, signal: AbortSignal) {
+  const result = await client.callTool({ name, arguments: args, options: { signal } }).catch((error) => {
+    // A JSON-RPC error, whose codes are negative, or a 4xx is the server's own word that it did nothing.
+    const wasRefused = error.code < 0 || (error.statusCode >= 400 && error.statusCode < 500);
+    throw wasRefused ? error : new OutcomeUnseen(`No answer came, so it may have taken effect. ${explain(error)}`);
+  });
   return { text: textOfResult(result), isError: result.isError === true };
 }
 
-export function textOfResult(result: Awaited<ReturnType<MCPClient["callTool"]>>): string {
+function textOfResult(result: Awaited<ReturnType<MCPClient["callTool"]>>): string {
   const parts = (Array.isArray(result.content) ? result.content : []) as { type: string; text?: string }[];
   const text = parts.map((part) => part.text ?? `(${part.type} content left out)`).join("\n");
   return stripInvisible(text || JSON.stringify(result.structuredContent ?? ""));

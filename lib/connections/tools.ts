@@ -7,7 +7,7 @@ import { fingerprint } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { noteOutsideText } from "@/lib/orchestrator/outside-text";
 import { bothEnds } from "@/lib/text/clip";
-import { fenced } from "@/lib/text/defuse";
+import { codeBlock } from "@/lib/text/defuse";
 import { mask, maskDeep } from "@/lib/text/mask";
 import { callRemote, refreshListing, storedListing } from "./client";
 import { type Connection, connectionsFor } from "./config";
@@ -66,7 +66,7 @@ function toCatalogTool(
     policy: "write",
     explain: (args) => ({
       summary: `Call ${name} on ${connection.name}`,
-      preview: { kind: "markdown", text: fenced(JSON.stringify(redactArgs(args), null, 2), "json") },
+      preview: { kind: "markdown", text: codeBlock(JSON.stringify(redactArgs(args), null, 2), "json") },
     }),
     covers: async () => ({ "the server's address": fingerprint(connection.url) }),
     perform: (args, _, actor) => call(args, actor),

@@ -1,7 +1,7 @@
 import type { CiResult } from "@/db/schema";
 import { explain } from "@/lib/errors";
+import { readable, readableTitle } from "@/lib/text/readable";
 import { allPages, github, statusOf } from "./client";
-import { readableTitle } from "./issues";
 import { excerptOfLog } from "./logs";
 
 const RED = ["failure", "error", "timed_out", "startup_failure"];
@@ -87,7 +87,7 @@ export async function explainFailures(repo: string, red: CiCheck[], maxChars: nu
       const log = job
         ? await excerptOfLog(repo, job, share).catch((error) => `Its log could not be read: ${explain(error)}`)
         : "";
-      return [`Check "${name}" failed.`, summary?.slice(0, log ? 1000 : share), log].filter(Boolean).join("\n");
+      return [`Check "${name}" failed.`, readable(summary, log ? 1000 : share), log].filter(Boolean).join("\n");
     }),
   );
   const others = red.slice(EXPLAINED_CHECKS, 50).map(({ name }) => name);

@@ -1,7 +1,5 @@
 import type { WorkItem } from "@/db/schema";
-import { bothEnds, oneLine } from "@/lib/text/clip";
-import { stripHidden, stripInvisible } from "@/lib/text/hidden";
-import { mask } from "@/lib/text/mask";
+import { readable, readableTitle } from "@/lib/text/readable";
 import { allPages, github } from "./client";
 import { isOwnComment } from "./marker";
 
@@ -16,12 +14,6 @@ export interface IssueText {
   html_url: string;
   user: { login: string } | null;
 }
-
-/** Outside Markdown as a model may see it. */
-export const readable = (markdown: string | null | undefined, maxChars: number) =>
-  bothEnds(mask(stripHidden(markdown ?? "")), maxChars);
-
-export const readableTitle = (title: string) => oneLine(mask(stripInvisible(title)), 256);
 
 /** The issue and its thread as they stood at `asOf`. A comment written or edited later is left out. */
 export async function workItemFor(repo: string, issue: IssueText, asOf: string): Promise<WorkItem> {

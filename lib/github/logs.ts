@@ -1,11 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
-import { tail } from "@/lib/text/clip";
+import { tailWithFailure } from "@/lib/text/clip";
 import { stripInvisible } from "@/lib/text/hidden";
 import { mask } from "@/lib/text/mask";
 import { github } from "./client";
 
 const WINDOW_CHARS = 1_000_000;
 const ERROR_MARK = "##[error]";
+const FAILURE = /^\s*(?:not ok\b|--- FAIL|FAIL\b|\w*Error\b|error[:[])/m;
 
 /** Streams a job's log, which can be far larger than memory should hold, and keeps what leads up to its error. */
 export async function excerptOfLog(repo: string, jobId: number, maxChars: number): Promise<string> {
@@ -23,13 +24,5 @@ export async function excerptOfLog(repo: string, jobId: number, maxChars: number
     if (mark >= 0) upToError = recent.slice(0, mark + 2000);
   }
   const text = mask(stripInvisible(stripVTControlCharacters(upToError || recent))).replace(/^\d{4}-\S+Z /gm, "");
-  return `From its log of ${length.toLocaleString("en")} characters:\n${withFirstFailure(text, maxChars)}`;
-}
-
-/** A runner that reports each failure where it happens can go on for pages afterwards. */
-function withFirstFailure(text: string, maxChars: number): string {
-  const first = text.search(/^\s*(?:not ok\b|--- FAIL|FAIL\b|\w*Error\b|error[:[])/m);
-  if (first < 0 || text.length - first <= maxChars) return tail(text, maxChars);
-  const third = Math.floor(maxChars / 3);
-  return `${text.slice(first, first + third)}\n${tail(text.slice(first + third), 2 * third)}`;
+  return `From its log of ${length.toLocaleString("en")} characters:\n${tailWithFailure(text, FAILURE, maxChars)}`;
 }

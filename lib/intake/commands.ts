@@ -34,7 +34,7 @@ export function readCommand(said: string): Command | null {
   const code = /^link `?([\da-f]{12})`?$/i.exec(words)?.[1];
   if (code) return { verb: "link", code };
   // Stopping loses nothing, so it may come with its reason.
-  if (/^(?:stop|cancel)(?: (?:it|this|that|now|work|working|the run))?(?:$| ?[,.:;!–—]| -)/i.test(words))
+  if (/^(?:stop|cancel)(?: (?:it|this|that|now|work|working|the run))?(?:$| ?[,;!–—]| ?[.:]+ | -+ )/i.test(words))
     return { verb: "stop" };
   if (/^(?:continue|resume|go on)(?: (?:it|this|that|the run))?$/i.test(words)) return { verb: "continue" };
 

@@ -13,7 +13,8 @@ import { AFRESH } from "./store";
 
 const BATCH = 16;
 const CLAIM_MS = 60_000;
-const DEFERRAL_MS = 3000;
+/** Each try may ask GitHub something, and what a delivery waits for can take days. */
+const deferralMs = ({ receivedAt }: Delivery) => Math.min(3000 + (Date.now() - receivedAt.getTime()) / 20, 2 * 60_000);
 /** With the wait doubling from a second, this many span about an hour. */
 const ATTEMPTS = 13;
 
@@ -95,7 +96,7 @@ async function decide(delivery: Delivery): Promise<void> {
   try {
     const disposition = await DECIDERS[delivery.source](delivery);
     await record(delivery, disposition);
-    if (disposition.outcome === "pending") await postpone(DEFERRAL_MS);
+    if (disposition.outcome === "pending") await postpone(deferralMs(delivery));
   } catch (error) {
     if (error instanceof ZodError)
       return record(delivery, ignored(`Its payload is not in the expected form. ${describeIssues(error)}`));

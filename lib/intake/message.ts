@@ -1,12 +1,12 @@
 import type { Run, RunSource, Thread, WorkItem } from "@/db/schema";
 import type { Approver } from "@/lib/approvals/answer";
 import { isRefusal } from "@/lib/errors";
-import { readable } from "@/lib/github/issues";
 import { LIMITS } from "@/lib/limits";
 import { startTurn } from "@/lib/orchestrator/sessions";
 import { answerRun, steerRun } from "@/lib/runs/control";
 import { liveRunsOn } from "@/lib/runs/create";
 import { hasOpenQuestion } from "@/lib/runs/holds";
+import { readable } from "@/lib/text/readable";
 import { say } from "@/lib/threads";
 import type { Command } from "./commands";
 import {

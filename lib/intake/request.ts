@@ -1,11 +1,12 @@
 import type { Run, Trust, WorkItem } from "@/db/schema";
 import { Refusal } from "@/lib/errors";
 import { github, orNull } from "@/lib/github/client";
-import { readable, readableTitle, workItemFor } from "@/lib/github/issues";
+import { workItemFor } from "@/lib/github/issues";
 import { createFollowUp } from "@/lib/pulls/follow";
 import { findPull } from "@/lib/pulls/store";
 import { nameOf } from "@/lib/runs/control";
 import { createRun, issueSubject, type NewRun, pullSubject } from "@/lib/runs/create";
+import { readable, readableTitle } from "@/lib/text/readable";
 
 export interface LineRequest extends Partial<Pick<NewRun, "id" | "source" | "thread" | "parentId">> {
   repo: string;
@@ -38,7 +39,7 @@ function withRequest({ principal, body }: LineRequest, { request, requester, ...
   const isInThread = !request || work.comments.some((comment) => request.startsWith(comment.body.slice(0, 200)));
   const added = [...(isInThread ? [] : [request]), readable(body, 20_000)].filter(Boolean);
   const author = requester ?? nameOf(principal);
-  return { ...work, comments: [...work.comments, ...added.map((text) => ({ author, body: text }))] };
+  return { ...work, comments: [...work.comments, ...added.map((text) => ({ author, body: text, isUnposted: true }))] };
 }
 
 function taskOf({ principal, title, body, url }: LineRequest): WorkItem {

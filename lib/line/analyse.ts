@@ -1,11 +1,12 @@
 import type { WorkItem } from "@/db/schema";
 import { checksFor } from "@/lib/proof/prove";
-import { readArtifact } from "@/lib/runs/artifacts";
+import { objectionToArtifact } from "@/lib/runs/artifacts";
 import type { RunContext } from "@/lib/runs/context";
 import { stage } from "@/lib/runs/stages";
+import { bullets, compose, section } from "@/lib/text/compose";
 import { openWorkspace } from "@/lib/workspace/open";
 import { analyst, type Plan } from "@/stations/analyst";
-import { bullets, compose, section, standingOrders, workSection } from "./brief";
+import { standingOrders, workSection } from "./brief";
 import { withSandbox } from "./desk";
 import type { Footing } from "./job";
 import { runStation } from "./station";
@@ -28,8 +29,7 @@ export function analyse(
 
   const objection = async ({ acceptance_criteria, artifact_id }: Plan) => {
     if (!isQuestion && acceptance_criteria.length === 0) return "Give at least one acceptance criterion.";
-    const isMissing = artifact_id && !(await readArtifact(context.run.repo, artifact_id));
-    return isMissing ? "artifact_id must be an id that save_artifact returned, or null." : null;
+    return objectionToArtifact(context.run.repo, artifact_id);
   };
 
   const open = () => openWorkspace(context, { base, commit: base, branch: baseBranch });

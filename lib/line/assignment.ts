@@ -1,9 +1,9 @@
 import type { Run } from "@/db/schema";
 import { checksOn, explainFailures } from "@/lib/github/ci";
-import { readable } from "@/lib/github/issues";
 import { ownFailures } from "@/lib/pulls/blame";
+import { compose, section } from "@/lib/text/compose";
 import { mask } from "@/lib/text/mask";
-import { compose, section } from "./brief";
+import { readable } from "@/lib/text/readable";
 import type { Footing } from "./job";
 
 const LOG_CHARS = 24_000;

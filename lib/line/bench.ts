@@ -19,7 +19,13 @@ import type { Job } from "./job";
 import { runStation } from "./station";
 
 /** Stored with every turn's results, so that a new sandbox can be brought to where the transcript is. */
-type Progress = { started?: Position; checkpoint?: Position; candidate?: Candidate };
+export type Progress = {
+  started?: Position;
+  checkpoint?: Position;
+  candidate?: Candidate;
+  /** Candidates that a later push replaced. Their files are stored until the run is forgotten. */
+  replaced?: string[];
+};
 
 const MAY_CHANGE_FILES = ["bash", "write_file", "edit_file", "checkout_branch"];
 
@@ -69,7 +75,7 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
   const look = (unlessAt?: Position) => capture(sandbox, { known: job.parents, unlessAt, signal });
   progress.started ??= await once(context, `${sandbox.name}:started`, async () => (await look()).position);
 
-  const pushBranch = defineTool({
+  const handIn = defineTool({
     name: "push_branch",
     description:
       "Hand in your working tree as one commit, for the checks and review. Call it again after any further change.",
@@ -81,21 +87,25 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
       if (branch && branch !== job.branch)
         throw new Error(`Refused: this run may push to ${job.branch} and to no other branch.`);
       const { bundle } = await look();
+      if (!bundle) throw new Error("The working tree could not be bundled.");
       const subjects = await recentSubjects(run.repo, job.base);
-      progress.candidate = await sealCandidate(run.repo, bundle ?? Buffer.alloc(0), {
+      const previous = progress.candidate;
+      progress.candidate = await sealCandidate(run.repo, bundle, {
         ...job,
         ...settings,
         message: (committed) => commitMessage(job, subjects, message?.trim() || committed),
       });
+      if (previous) progress.replaced = [...(progress.replaced ?? []), previous.commit];
       const files = progress.candidate.files.map(({ status, path }) => `${status} ${path}`);
       return `Pushed ${shortSha(progress.candidate.commit)} to ${job.branch} for review.\n${head(files.join("\n"), 4000)}`;
     },
   });
 
+  let isMergeUnmentioned = job.parents.length > 1;
   const change = await runStation(context, current, task.station, {
     sandbox,
     branches: job,
-    pushBranch,
+    handIn,
     brief: task.brief,
 
     async keep(toolNames) {
@@ -108,6 +118,11 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
     },
 
     async objection() {
+      // Said once only, since a merge that it cannot finish is a fair thing to report.
+      if (isMergeUnmentioned && !progress.candidate) {
+        isMergeUnmentioned = false;
+        return "The merge has not been pushed. Call push_branch, or submit again to leave the branch as it is.";
+      }
       const { position } = await look(progress.checkpoint ?? progress.started);
       const isPushed = position.tree === (progress.candidate ?? progress.started)?.tree;
       return isPushed ? null : "The working tree has changes that were not pushed. Call push_branch, or undo them.";

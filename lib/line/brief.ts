@@ -1,21 +1,14 @@
 import type { CheckResult, Proof, WorkItem } from "@/db/schema";
 import { filesAt, readBlob } from "@/lib/courier/mirror";
-import { readable } from "@/lib/github/issues";
 import { brainOf, preferencesOf, readText } from "@/lib/memory/documents";
 import type { RunContext } from "@/lib/runs/context";
 import { tail } from "@/lib/text/clip";
+import { bullets, compose, section } from "@/lib/text/compose";
+import { readable } from "@/lib/text/readable";
 import type { Plan } from "@/stations/analyst";
 
 const GUIDE_CHARS = 32_000;
 
-/** One part of a brief. Its content cannot close the tag and pass itself off as the factory's words. */
-export function section(tag: string, content: string | null | undefined | false): string {
-  if (!content) return "";
-  return `<${tag}>\n${content.replace(new RegExp(`<(?=\\s*/\\s*${tag})`, "gi"), "&lt;").trim()}\n</${tag}>`;
-}
-
-export const compose = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join("\n\n");
-export const bullets = (items: string[]) => items.map((item) => `- ${item}`).join("\n");
 const listed = (title: string, items: string[]) => items.length > 0 && `${title}:\n${bullets(items)}`;
 
 /** What every station is told: the repository's own guide, the brain, and how the requester likes to work. */

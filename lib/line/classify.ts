@@ -3,14 +3,15 @@ import { readPolicy } from "@/lib/calls/policy";
 import { fetchBranch } from "@/lib/courier/remote";
 import { allPages, github } from "@/lib/github/client";
 import { addLabels } from "@/lib/github/effects";
-import { readableTitle } from "@/lib/github/issues";
 import { isReservedLabel } from "@/lib/policy/decide";
 import { fenced, type RunContext } from "@/lib/runs/context";
 import { stage, updateStage } from "@/lib/runs/stages";
 import { tryWrite } from "@/lib/runs/write";
 import { env } from "@/lib/settings/environment";
+import { bullets, compose, section } from "@/lib/text/compose";
+import { readableTitle } from "@/lib/text/readable";
 import { classifier, type Triage } from "@/stations/classifier";
-import { bullets, compose, section, standingOrders, workSection } from "./brief";
+import { standingOrders, workSection } from "./brief";
 import { usualBaseBranch } from "./footing";
 import { runStation } from "./station";
 

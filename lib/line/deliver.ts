@@ -1,5 +1,6 @@
+import { and, desc, eq, sql } from "drizzle-orm";
 import { db } from "@/db";
-import { type Endorsement, pullRequests } from "@/db/schema";
+import { calls, type Endorsement, pullRequests } from "@/db/schema";
 import { vendorOf } from "@/lib/agent/models";
 import { loadCandidate } from "@/lib/courier/candidate";
 import { pushBranch } from "@/lib/courier/remote";
@@ -15,13 +16,26 @@ import type { Approved, Job } from "./job";
 export async function pushApproved(
   context: RunContext,
   { branch }: Job,
-  { candidate }: Approved,
+  { candidate, proof }: Approved,
   replaces: string | null,
 ) {
+  if (proof.commit !== candidate.commit)
+    throw new Error("The commit to push is not the one that was checked. Retry from the implementer.");
   await loadCandidate(context.run.repo, candidate);
   await updateRun(context);
   pauseIfDue(context);
   await mustWrite(context, pushBranch, { branch, commit: candidate.commit, replaces }, `push:${candidate.commit}`);
+}
+
+/** A run that is retried may have pushed a commit whose draft never opened. */
+async function lastPushBy(runId: string): Promise<string | null> {
+  const [last] = await db()
+    .select({ commit: sql<string>`${calls.args}->>'commit'` })
+    .from(calls)
+    .where(and(eq(calls.runId, runId), eq(calls.tool, pushBranch.tool), eq(calls.status, "succeeded")))
+    .orderBy(desc(calls.position))
+    .limit(1);
+  return last?.commit ?? null;
 }
 
 export async function endorsementOf({ run }: RunContext, { review }: Approved): Promise<Endorsement> {
@@ -40,7 +54,7 @@ export async function deliver(context: RunContext, job: Job, approved: Approved)
   const { run, settings } = context;
   const { candidate, proof } = approved;
   const pull = await stage(context, "delivery", 0, async () => {
-    await pushApproved(context, job, approved, null);
+    await pushApproved(context, job, approved, await lastPushBy(run.id));
     const title = candidate.message.split("\n")[0] ?? job.work.title;
     const endorsement = await endorsementOf(context, approved);
     const body = await pullRequestBody(context, job, approved, endorsement);

@@ -2,12 +2,12 @@ import type { Proof } from "@/db/schema";
 import { LIMITS } from "@/lib/limits";
 import type { Outcome } from "@/lib/runs/context";
 import { oneLine } from "@/lib/text/clip";
+import { items, paragraphs } from "@/lib/text/markdown";
 import type { Plan } from "@/stations/analyst";
 import type { Triage } from "@/stations/classifier";
 import type { Change } from "@/stations/implementer";
 import type { Review } from "@/stations/reviewer";
 import type { Attempt } from "./job";
-import { items, paragraphs } from "./markdown";
 
 const gist = (text: string) => oneLine(text, 600);
 

@@ -13,16 +13,16 @@ import { emit } from "@/lib/runs/events";
 import { outputOf, stage, stagesOf, supersedeFrom } from "@/lib/runs/stages";
 import { callerOf, tryWrite } from "@/lib/runs/write";
 import { shortSha } from "@/lib/text/clip";
+import { compose } from "@/lib/text/compose";
+import { items, paragraphs } from "@/lib/text/markdown";
 import type { Plan } from "@/stations/analyst";
 import type { Triage } from "@/stations/classifier";
 import type { Change } from "@/stations/implementer";
 import { assignmentFor } from "./assignment";
-import { compose } from "./brief";
 import { endorsementOf, pushApproved } from "./deliver";
 import * as exits from "./exits";
 import type { Approved, Footing, Job } from "./job";
 import { build } from "./line";
-import { items, paragraphs } from "./markdown";
 
 const FRESH_STARTS = 2;
 

@@ -4,6 +4,7 @@ import { runs, type WorkItem } from "@/db/schema";
 import { filesAt } from "@/lib/courier/mirror";
 import { fetchBranch, remoteBranches } from "@/lib/courier/remote";
 import { github } from "@/lib/github/client";
+import { issueFacts } from "@/lib/github/issues";
 import { type RunContext, updateRun } from "@/lib/runs/context";
 import { stage } from "@/lib/runs/stages";
 import { env } from "@/lib/settings/environment";
@@ -74,4 +75,10 @@ function linkedFile(repo: string, { body }: WorkItem, branches: string[]): { bra
     if (branch) return { branch, path: rest.slice(branch.length + 1) };
   }
   return null;
+}
+
+/** Looked up once, since the run's own pull request will come to close the issue too. */
+export function pullRequestAlreadyOpen(context: RunContext) {
+  const { repo, work } = context.run;
+  return stage(context, "intake", 0, async () => (work.issue ? (await issueFacts(repo, work.issue)).closedBy : null));
 }

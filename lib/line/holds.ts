@@ -1,21 +1,14 @@
-import { issueFacts } from "@/lib/github/issues";
 import { fingerprint } from "@/lib/ids";
 import type { RunContext } from "@/lib/runs/context";
 import { waitForPerson } from "@/lib/runs/holds";
-import { outputOf, stage } from "@/lib/runs/stages";
+import { outputOf } from "@/lib/runs/stages";
+import { bullets, compose } from "@/lib/text/compose";
+import { items, paragraphs } from "@/lib/text/markdown";
 import type { Plan } from "@/stations/analyst";
 import type { Triage } from "@/stations/classifier";
-import { bullets, compose } from "./brief";
 import { repositoryOf } from "./footing";
-import { items, paragraphs } from "./markdown";
 
 const SIZES: Triage["complexity"][] = ["trivial", "small", "medium", "large"];
-
-/** Looked up once, since the run's own pull request will come to close the issue too. */
-export function pullRequestAlreadyOpen(context: RunContext) {
-  const { repo, work } = context.run;
-  return stage(context, "intake", 0, async () => (work.issue ? (await issueFacts(repo, work.issue)).closedBy : null));
-}
 
 /** A label, a comment or a pull request would each draw the public's eye to a hole that is still open. */
 export async function holdIfSensitive(context: RunContext, { type, summary }: Triage): Promise<void> {

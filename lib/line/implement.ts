@@ -1,11 +1,13 @@
 import type { Candidate } from "@/lib/courier/candidate";
 import { recentSubjects } from "@/lib/courier/mirror";
 import type { RunContext } from "@/lib/runs/context";
+import { stagesOf } from "@/lib/runs/stages";
+import { bullets, compose, section } from "@/lib/text/compose";
 import { FINISHERS } from "@/stations";
 import { implementer } from "@/stations/implementer";
 import { checksSection } from "./analyse";
 import { workAtBench } from "./bench";
-import { bullets, compose, planSection, proofSection, section, standingOrders, workSection } from "./brief";
+import { planSection, proofSection, standingOrders, workSection } from "./brief";
 import type { Attempt, Job } from "./job";
 
 /** `candidate` is absent when the implementer found nothing to change. */
@@ -25,7 +27,12 @@ async function finish(context: RunContext, job: Job, round: number, implemented:
       planSection(job.plan),
       "The change is checked out. `git diff origin/base` shows it.",
     );
-  for (const station of FINISHERS.filter(({ name }) => context.settings.finishers.includes(name))) {
+  // The setting may have changed since this round began, and its proof and review are of the commit that it made then.
+  const begun = (await stagesOf(context.run.id))
+    .filter((row) => row.round === round && row.status !== "superseded")
+    .map(({ name }) => name);
+  const due = begun.includes("proof") ? begun : [...begun, ...context.settings.finishers];
+  for (const station of FINISHERS.filter(({ name }) => due.includes(name))) {
     candidate = (await workAtBench(context, job, { station, round, start: candidate, brief })).candidate ?? candidate;
   }
   return candidate;

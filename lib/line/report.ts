@@ -1,15 +1,16 @@
+import type { Call } from "@/db/schema";
 import { waysToAnswer } from "@/lib/approvals/on-thread";
 import { fingerprint } from "@/lib/ids";
 import { type Outcome, type RunContext, updateRun } from "@/lib/runs/context";
 import { holdsOf } from "@/lib/runs/holds";
 import { stagesOf } from "@/lib/runs/stages";
 import { callerOf } from "@/lib/runs/write";
+import { compose } from "@/lib/text/compose";
+import { paragraphs } from "@/lib/text/markdown";
 import { say } from "@/lib/threads";
-import { showOutcomeOnGithub, showStepOnGithub } from "@/lib/threads/github-progress";
+import { replyOnGithub, showOutcomeOnGithub, showStepOnGithub } from "@/lib/threads/github-progress";
 import { showOutcomeOnLinear, showStepOnLinear } from "@/lib/threads/linear-progress";
 import { HEADLINES, runLink, type Step } from "@/lib/threads/steps";
-import { compose } from "./brief";
-import { paragraphs } from "./markdown";
 
 /** Tells the requester which step comes next, unless the run is only passing it again on its way to a later one. */
 export async function showProgress(context: RunContext, step: Step, round = 0): Promise<void> {
@@ -20,22 +21,41 @@ export async function showProgress(context: RunContext, step: Step, round = 0): 
   if (thread.kind === "linear") await showStepOnLinear(context, thread.sessionId, step, round);
 }
 
-/** Tells the requester how a stretch of work ended. A post that fails shows on the run as a failed call. */
-export async function report(context: RunContext, outcome: Outcome): Promise<void> {
-  const { status, reason, detail } = outcome;
+/**
+ * Tells the requester how a stretch of work ended, and returns that outcome. A post that fails shows on the run as
+ * a failed call, and changes the outcome only when the post was the work itself: an answer, or questions.
+ */
+export async function report(context: RunContext, outcome: Outcome): Promise<Outcome> {
+  const { status, reply } = outcome;
   await updateRun(context);
   const { run } = context;
   const { thread } = run;
-  if (status === "stopped" && run.stopsQuietly) return;
+  if (status === "stopped" && run.stopsQuietly) return outcome;
   const isSensitive = (await holdsOf(run.id)).some((hold) => hold.kind === "security" && hold.status !== "released");
-  if (isSensitive && thread.kind === "github") return;
+  if (isSensitive && thread.kind === "github") return outcome;
 
   const ways = status === "parked" ? await waysToAnswer(run.repo, thread) : null;
-  const text = compose(`**${HEADLINES[status]}**`, paragraphs(reason), detail, ways?.text);
+  const textOf = ({ status, reason, detail }: Outcome) =>
+    compose(`**${HEADLINES[status]}**`, paragraphs(reason), detail, ways?.text);
   if (run.kind === "session") {
     const kind = status === "failed" ? "error" : ways ? "question" : "reply";
-    const post = { kind, body: compose(text, runLink(run)), options: ways?.options } as const;
+    const post = { kind, body: compose(textOf(outcome), runLink(run)), options: ways?.options } as const;
     await say(callerOf(context), thread, post, `${run.id}:${fingerprint(status, run.resumedAt, run.budgets)}`);
-  } else if (thread.kind === "github") await showOutcomeOnGithub(context, thread.number, outcome, text);
-  else if (thread.kind === "linear") await showOutcomeOnLinear(context, thread.sessionId, outcome, text, ways?.options);
+  } else if (thread.kind === "github") {
+    const told = reply ? asPosted(outcome, await replyOnGithub(context, thread.number, reply)) : outcome;
+    await showOutcomeOnGithub(context, thread.number, told, textOf(told));
+    return told;
+  } else if (thread.kind === "linear") {
+    const receipt = await showOutcomeOnLinear(context, thread.sessionId, outcome, textOf(outcome), ways?.options);
+    if (reply) return asPosted(outcome, receipt);
+  }
+  return outcome;
+}
+
+/** Questions that were not posted can still be answered in the inbox, so their run goes on waiting. */
+function asPosted(outcome: Outcome, { status, reason }: Pick<Call, "status" | "reason">): Outcome {
+  if (status !== "failed" && status !== "denied") return outcome;
+  return outcome.status === "waiting"
+    ? { status: "waiting", reason: `Its questions are in the inbox, and could not be posted: ${reason}` }
+    : { status: "failed", reason: `Its reply was not delivered: ${reason}` };
 }

@@ -1,8 +1,8 @@
-import { readArtifact } from "@/lib/runs/artifacts";
+import { objectionToArtifact } from "@/lib/runs/artifacts";
 import type { RunContext } from "@/lib/runs/context";
 import { stage } from "@/lib/runs/stages";
+import { bullets, compose, section } from "@/lib/text/compose";
 import { type Research, researcher } from "@/stations/researcher";
-import { bullets, compose, section } from "./brief";
 import { runStation } from "./station";
 
 /** A fragment or a closing slash does not make another page. */
@@ -14,13 +14,13 @@ export function research(context: RunContext, question: string, round = 0): Prom
     const fetched = new Set((current.state.fetched as string[] | undefined) ?? []);
     return runStation(context, current, researcher, {
       brief: async () => section("question", question),
+      ignoresDirections: true,
       onFetched: (url) => fetched.add(pageOf(url)),
       keep: async () => ({ fetched: [...fetched] }),
       async objection({ findings, artifact_id }) {
         const unread = findings.flatMap(({ sources }) => sources).filter((url) => !fetched.has(pageOf(url)));
         if (unread.length > 0) return `You did not fetch ${unread.join(", ")}. Fetch it, or move the claim to gaps.`;
-        const isMissing = artifact_id && !(await readArtifact(context.run.repo, artifact_id));
-        return isMissing ? "artifact_id must be an id that save_artifact returned, or null." : null;
+        return objectionToArtifact(context.run.repo, artifact_id);
       },
     });
   });

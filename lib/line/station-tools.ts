@@ -19,7 +19,7 @@ export interface Equipment {
   sandbox?: Sandbox;
   /** What `checkout_branch` chooses between. */
   branches?: { branch: string; baseBranch: string };
-  pushBranch?: Tool;
+  handIn?: Tool;
   onFetched?(url: string): void;
 }
 
@@ -51,7 +51,7 @@ export function stationTools(context: RunContext, names: StationTool[], equipmen
     save_artifact: () => saveArtifactTool(run),
     read_artifact: () => readArtifactTool(run.repo),
     checkout_branch: () => changing(checkoutBranchTool(need("sandbox"), need("branches"))),
-    push_branch: () => need("pushBranch"),
+    push_branch: () => need("handIn"),
   };
   return names.flatMap((name) => makers[name]() ?? []);
 }

@@ -7,12 +7,14 @@ import { defineTool } from "@/lib/agent/tool";
 import { lentTo } from "@/lib/connections/stations";
 import { readSkills } from "@/lib/orchestrator/skills";
 import type { RunContext } from "@/lib/runs/context";
+import { compose, section } from "@/lib/text/compose";
 import type { Station } from "@/stations/station";
-import { compose, section } from "./brief";
 import { type Equipment, stationTools } from "./station-tools";
 
 export interface Shift<Output> extends Equipment {
   brief(): Promise<string>;
+  /** Keeps from it what people say to the run. */
+  ignoresDirections?: boolean;
   /** Says what is wrong with a submission that fits the schema, so that the model can correct it. */
   objection?(output: Output): string | null | Promise<string | null>;
   /** What to store in the stage's state after each turn's calls. */
@@ -46,6 +48,7 @@ export async function runStation<Output>(
     webSearch: station.tools.includes("web_search"),
     reminder: "Nobody reads a plain reply. Go on with your tools, and finish by calling `submit`.",
     brief: shift.brief,
+    ignoresDirections: shift.ignoresDirections,
     settle: async (results) => ({
       state: await shift.keep?.(results.map(({ call }) => call.toolName)),
       output: submitted,

@@ -4,7 +4,7 @@ import type { Call } from "@/db/schema";
 import { type Actor, defineRead, defineWrite } from "@/lib/catalog/tool";
 import { Refusal } from "@/lib/errors";
 import { LIMITS } from "@/lib/limits";
-import { plural } from "@/lib/text/clip";
+import { pageFrom, plural } from "@/lib/text/clip";
 import { mask } from "@/lib/text/mask";
 import {
   brainOf,
@@ -51,10 +51,7 @@ const readBrain = defineRead({
   input: z.object({ offset: z.int().min(0).optional() }),
   async read({ offset = 0 }, { repo }) {
     const { version, value } = await readDocument(brainOf(repo));
-    const brain = String(value ?? "");
-    const end = offset + PAGE_CHARS;
-    const more = end < brain.length ? `\n[Continue with offset ${end}.]` : "";
-    return `Version ${version}.\n\n${brain.slice(offset, end) || "(empty)"}${more}`;
+    return `Version ${version}.\n\n${pageFrom(String(value ?? ""), offset, PAGE_CHARS) || "(empty)"}`;
   },
 });
 

@@ -3,12 +3,13 @@ import { db } from "@/db";
 import { type Call, type Run, runs, type Session, stages, transcriptEntries, type WorkItem } from "@/db/schema";
 import { describeWaiting, waitingOn } from "@/lib/approvals/on-thread";
 import { present } from "@/lib/catalog/offer";
-import { bullets, compose, section, workSection } from "@/lib/line/brief";
+import { workSection } from "@/lib/line/brief";
 import { brainOf, preferencesOf, readText } from "@/lib/memory/documents";
 import type { RunContext } from "@/lib/runs/context";
 import { nameOf } from "@/lib/runs/control";
 import { recentRunsOn } from "@/lib/runs/create";
 import { head } from "@/lib/text/clip";
+import { bullets, compose, section } from "@/lib/text/compose";
 import { mask } from "@/lib/text/mask";
 import { noteAuthors, noteOutsideText } from "./outside-text";
 

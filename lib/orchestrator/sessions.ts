@@ -2,11 +2,11 @@ import { and, eq } from "drizzle-orm";
 import { db, now, transaction } from "@/db";
 import { type Run, runs, type Session, sessions } from "@/db/schema";
 import { Refusal } from "@/lib/errors";
-import { readable } from "@/lib/github/issues";
 import { newId } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { closeQuestion, nameOf } from "@/lib/runs/control";
 import { createRun, liveRunsOn, type NewRun } from "@/lib/runs/create";
+import { readable } from "@/lib/text/readable";
 import { keyOf } from "@/lib/threads/key";
 
 export type Message = Pick<NewRun, "id" | "repo" | "source" | "principal" | "trust" | "thread" | "work">;

@@ -4,7 +4,7 @@ import type { RunContext } from "@/lib/runs/context";
 import { emit } from "@/lib/runs/events";
 import { shell } from "@/lib/sandbox/exec";
 import type { CommandResult, Sandbox } from "@/lib/sandbox/types";
-import { tail } from "@/lib/text/clip";
+import { tailWithFailure } from "@/lib/text/clip";
 import { mask } from "@/lib/text/mask";
 import { longShell } from "@/lib/workspace/handover";
 import { readResults } from "./results";
@@ -77,16 +77,8 @@ export function toCheckResult(
     exitCode,
     timedOut,
     durationMs,
-    outputTail: excerpt(output),
+    outputTail: tailWithFailure(output, /^ *not ok\b/m, OUTPUT_CHARS),
     failedTests: failedTests.slice(0, NAMED_FAILURES),
     loadErrors: loadErrors.slice(0, NAMED_FAILURES),
   };
-}
-
-/** The end of the output. TAP reports a failure where it happens, which can be far above, so that comes too. */
-function excerpt(output: string): string {
-  const firstFailure = output.search(/^ *not ok\b/m);
-  if (firstFailure < 0 || output.length - firstFailure <= OUTPUT_CHARS) return tail(output, OUTPUT_CHARS);
-  const half = OUTPUT_CHARS / 2;
-  return `${output.slice(firstFailure, firstFailure + half)}\n${tail(output.slice(firstFailure + half), half)}`;
 }

@@ -1,8 +1,8 @@
 import type { CheckResult, CiResult, Endorsement, Proof, Verdict } from "@/db/schema";
-import { compose } from "@/lib/line/brief";
-import { alert, folded, paragraphs } from "@/lib/line/markdown";
 import { head, oneLine, plural, shortSha, tail } from "@/lib/text/clip";
-import { code, defuseLine, fenced } from "@/lib/text/defuse";
+import { compose } from "@/lib/text/compose";
+import { code, codeBlock, defuseLine } from "@/lib/text/defuse";
+import { alert, folded, paragraphs } from "@/lib/text/markdown";
 
 export const EVIDENCE_START = "<!-- foreman:proof -->";
 export const EVIDENCE_END = "<!-- /foreman:proof -->";
@@ -120,7 +120,7 @@ function outputs(checks: CheckResult[]): string {
             .slice(0, 8)
             .map((name) => `- Failed: ${code(oneLine(name, 120))}`)
             .join("\n"),
-        isShown && outputTail.trim() !== "" && fenced(tail(outputTail, exitCode === 0 ? 400 : 1500)),
+        isShown && outputTail.trim() !== "" && codeBlock(tail(outputTail, exitCode === 0 ? 400 : 1500)),
       );
     }),
   );

@@ -2,15 +2,15 @@ import { runAgent } from "@/lib/agent/loop";
 import { modelIdFor, openModel } from "@/lib/agent/models";
 import { github } from "@/lib/github/client";
 import { postComment } from "@/lib/github/effects";
-import { compose, section } from "@/lib/line/brief";
-import { folded, paragraphs } from "@/lib/line/markdown";
 import { spentToday } from "@/lib/runs/budget";
 import type { Outcome, RunContext } from "@/lib/runs/context";
 import { StageFailure, stage } from "@/lib/runs/stages";
 import { mustWrite } from "@/lib/runs/write";
 import { dollars, head, oneLine, plural } from "@/lib/text/clip";
+import { compose, section } from "@/lib/text/compose";
 import { code } from "@/lib/text/defuse";
 import { stripInvisible } from "@/lib/text/hidden";
+import { folded, paragraphs } from "@/lib/text/markdown";
 import { mask } from "@/lib/text/mask";
 import { type ChangedFile, filesOfPull } from "./changes";
 

@@ -1,7 +1,7 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { filesAt, readBlob } from "@/lib/courier/mirror";
-import { compose } from "@/lib/line/brief";
 import { head } from "@/lib/text/clip";
+import { compose } from "@/lib/text/compose";
 import { defuse } from "@/lib/text/defuse";
 import { spanOf, stripHidden } from "@/lib/text/hidden";
 

@@ -6,6 +6,7 @@ import { defineTool } from "@/lib/agent/tool";
 import { fingerprint } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { storage } from "@/lib/storage";
+import { pageFrom } from "@/lib/text/clip";
 import { mask } from "@/lib/text/mask";
 
 const ID = /^artifact_[\da-f]{16}$/;
@@ -17,6 +18,12 @@ export async function readArtifact(repo: string, id: string) {
     .from(artifacts)
     .where(and(eq(artifacts.repo, repo), eq(artifacts.id, id)));
   return artifact ? { ...artifact, content: (await storage().get(`artifacts/${id}`)).toString() } : null;
+}
+
+/** What to tell a station that submits an id which names nothing. */
+export async function objectionToArtifact(repo: string, id: string | null): Promise<string | null> {
+  const isMissing = id && !(await readArtifact(repo, id));
+  return isMissing ? "artifact_id must be an id that save_artifact returned, or null." : null;
 }
 
 export const saveArtifactTool = ({ id: runId, repo }: Run) =>
@@ -48,8 +55,6 @@ export const readArtifactTool = (repo: string) =>
     async run({ id, offset = 0 }) {
       const artifact = await readArtifact(repo, id.trim());
       if (!artifact) throw new Error("Artifact not found. Use an id exactly as it was given to you.");
-      const end = offset + LIMITS.toolOutputChars - 500;
-      const more = end < artifact.content.length ? `\n[Continue with offset ${end}.]` : "";
-      return `# ${artifact.title}\n\n${artifact.content.slice(offset, end)}${more}`;
+      return `# ${artifact.title}\n\n${pageFrom(artifact.content, offset, LIMITS.toolOutputChars - 500)}`;
     },
   });

@@ -30,6 +30,7 @@ async function requeue(run: Run): Promise<void> {
   }
   const rival = !isLive(run) && run.subject && (await liveRunOf(run.repo, run.subject));
   if (rival) throw new Refusal("conflict", `${rival.id} is already working on this. Stop it first.`);
+  if (run.status === "failed") await reopenIfRefused(run);
   const afresh = isLive(run) ? {} : { stopRequest: null, recoveries: 0, resumedAt: now, endedAt: null };
   await db()
     .update(runs)
@@ -38,15 +39,24 @@ async function requeue(run: Run): Promise<void> {
   await emit(run, { type: "status", status: "queued", reason: null });
 }
 
+/** A change that proof or review turned down would only be turned down again, so its last attempt is made anew. */
+async function reopenIfRefused({ id }: Run): Promise<void> {
+  const stages = await stagesOf(id);
+  const last = stages.at(-1);
+  const attempt = stages.findLast(({ name, status }) => name === "implementer" && status === "done");
+  if (attempt && last?.status === "done" && ["proof", "reviewer"].includes(last.name)) await supersedeFrom(id, attempt);
+}
+
 async function decideHolds(run: Run, status: "released" | "rejected", by: string, answer?: string) {
   await db().update(holds).set({ status, answer, decidedBy: by, decidedAt: now }).where(isOpenHoldOf(run.id));
 }
 
-async function withdrawCalls(runId: string, by: string): Promise<void> {
+async function withdrawCalls({ id, kind, work }: Run, by: string): Promise<void> {
+  const isOwn = kind === "tool" ? eq(calls.id, work.request ?? "") : eq(calls.runId, id);
   const withdrawn = await db()
     .update(calls)
     .set({ status: "rejected", reason: "Its run was stopped.", decidedBy: by, decidedAt: now })
-    .where(and(eq(calls.runId, runId), inArray(calls.status, [...WAITING_STATUSES, "approved"])))
+    .where(and(isOwn, inArray(calls.status, [...WAITING_STATUSES, "approved"])))
     .returning();
   for (const call of withdrawn) await announce(call);
 }
@@ -73,8 +83,8 @@ export function stopRun(
       .set({ stopRequest: mask(reason), stopsQuietly: quietly })
       .where(eq(runs.id, id));
     await decideHolds(run, "rejected", by, mask(reason));
-    // The line's own writes are asked for again when it resumes. What a model asked for is withdrawn.
-    if (run.kind === "session") await withdrawCalls(id, by);
+    // The line's own writes are asked for again when it resumes. What anyone else asked for is withdrawn.
+    if (run.kind === "session" || run.kind === "tool") await withdrawCalls(run, by);
     await requeue(run);
   });
 }
@@ -103,7 +113,11 @@ export function answerRun(id: string, by: string, work: WorkItem): Promise<void>
   return withRun(id, async (run) => {
     const answered = await releaseQuestion(run, by);
     if (!answered) throw new Refusal("conflict", "This run has no open question.");
-    await db().update(runs).set({ work, title: work.title }).where(eq(runs.id, id));
+    const comments = [...run.work.comments.filter(({ isUnposted }) => isUnposted), ...work.comments];
+    await db()
+      .update(runs)
+      .set({ work: { ...work, comments }, title: work.title })
+      .where(eq(runs.id, id));
     await requeue(run);
   });
 }

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { db, fromNow, now } from "@/db";
 import { runs } from "@/db/schema";
-import { explain } from "@/lib/errors";
+import { explain, isDatabaseError } from "@/lib/errors";
 import { newId } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { report } from "@/lib/line/report";
@@ -85,15 +85,21 @@ async function work(context: RunContext): Promise<Interrupt["next"]> {
     const error = context.signal.aborted ? context.signal.reason : thrown;
     if (error instanceof Interrupt) return error.next;
     // The database failing is no verdict on the run.
-    if (error instanceof Error && "query" in error) throw error;
+    if (isDatabaseError(error)) throw error;
     return { status: "failed", reason: explain(error) };
   }
 }
 
 /** The requester is told first: after a crash between the two, the run ends again and finds its comment. */
-async function conclude(context: RunContext, outcome: Outcome): Promise<void> {
-  if (!outcome.silent) await report(context, outcome);
-  await releaseSandboxes(context.run.id);
+async function conclude(context: RunContext, reached: Outcome): Promise<void> {
+  // Neither may keep a run from ending. A chore removes the sandboxes that are left.
+  const carryOn = (error: unknown) => {
+    if (error instanceof Interrupt || isDatabaseError(error)) throw error;
+    log.error({ runId: context.run.id, error: explain(error) }, "A run's ending was incomplete");
+    return reached;
+  };
+  const outcome = reached.silent ? reached : await report(context, reached).catch(carryOn);
+  await releaseSandboxes(context.run.id).catch(carryOn);
   await fenced(context, async () => {
     const { run } = context;
     const isWoken = isLive(outcome) && (run.nudged || run.stopRequest !== null);

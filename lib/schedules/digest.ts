@@ -1,12 +1,12 @@
 import { explain } from "@/lib/errors";
-import { bullets, compose, section } from "@/lib/line/brief";
-import { paragraphs } from "@/lib/line/markdown";
 import { research } from "@/lib/line/research";
 import { runStation } from "@/lib/line/station";
 import { Interrupt, type Outcome, type RunContext } from "@/lib/runs/context";
 import { stage } from "@/lib/runs/stages";
 import { plural } from "@/lib/text/clip";
+import { bullets, compose, section } from "@/lib/text/compose";
 import { code, defuseLine } from "@/lib/text/defuse";
+import { paragraphs } from "@/lib/text/markdown";
 import { editor } from "@/stations/editor";
 import { type Facts, gatherFacts } from "./facts";
 import { shareReport } from "./report";

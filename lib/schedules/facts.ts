@@ -4,11 +4,11 @@ import { calls, holds, runs, WAITING_STATUSES } from "@/db/schema";
 import { HOLD_SUMMARIES, summaryOf } from "@/lib/approvals/wording";
 import { explain } from "@/lib/errors";
 import { allPages, github } from "@/lib/github/client";
-import { readable, readableTitle } from "@/lib/github/issues";
 import { hasLinear, linear } from "@/lib/linear/client";
 import { openPulls } from "@/lib/pulls/store";
 import type { RunContext } from "@/lib/runs/context";
 import { outputOf } from "@/lib/runs/stages";
+import { readable, readableTitle } from "@/lib/text/readable";
 
 const FIRST_WINDOW_MS = 7 * 86_400_000;
 const MAX_ITEMS = 300;
@@ -95,8 +95,9 @@ async function activeCycles(teams: string[]): Promise<string[]> {
 
 async function waitingOnPeople(repo: string): Promise<string[]> {
   const parked = await db()
-    .select()
+    .select({ call: calls, source: runs.source })
     .from(calls)
+    .leftJoin(runs, eq(runs.id, calls.runId))
     .where(and(eq(calls.repo, repo), inArray(calls.status, WAITING_STATUSES)));
   const held = await db()
     .select({ kind: holds.kind, run: runs })
@@ -107,8 +108,10 @@ async function waitingOnPeople(repo: string): Promise<string[]> {
     ...(await openPulls(repo))
       .filter(({ reviewedAt }) => !reviewedAt)
       .map(({ number }) => `Review the draft #${number}`),
-    ...parked.map((call) => `Approve or reject: ${summaryOf(call)}`),
     // A digest has more readers than a security report or a chat should.
+    ...parked.map(({ call, source }) =>
+      source === "chat" ? "Something in the inbox" : `Approve or reject: ${summaryOf(call)}`,
+    ),
     ...held.map(({ kind, run }) =>
       kind === "security" || run.source === "chat" ? "Something in the inbox" : `${HOLD_SUMMARIES[kind]}: ${run.title}`,
     ),

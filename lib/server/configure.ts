@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { checkModels, hasModelSetting } from "@/lib/agent/models";
 import type { startPractice } from "@/lib/practice";
-import { type Environment, env, parseEnvironment, tidy } from "@/lib/settings/environment";
+import { type Environment, env, localUrl, parseEnvironment, tidy } from "@/lib/settings/environment";
 import { loadSettingsFile, userPath } from "@/lib/settings/file";
 import { rememberSecret } from "@/lib/text/mask";
 import { claimDataFolder, dataFolder, generatedSecret } from "./data-folder";
@@ -49,13 +49,12 @@ function folderNamedBy(written: string | undefined): string | undefined {
   return folder;
 }
 
-async function enterPractice(dataDir: string, { PORT, FACTORY_HOST }: Environment): Promise<Practice> {
+async function enterPractice(dataDir: string, settings: Environment): Promise<Practice> {
   const { startPractice } = await import("@/lib/practice");
   const given = tidy(process.env);
-  const host = ["0.0.0.0", "::"].includes(FACTORY_HOST) ? "localhost" : FACTORY_HOST;
   const practice = await startPractice({
     dataDir,
-    webhookUrl: `http://${host.includes(":") ? `[${host}]` : host}:${PORT}/api/webhooks/github`,
+    webhookUrl: `${localUrl(settings)}/api/webhooks/github`,
     folder: folderNamedBy(given.FACTORY_REPO),
     needsModel: !hasModelSetting(given),
   });

@@ -1,15 +1,13 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { matchesSecret } from "@/lib/auth/methods";
 import { Refusal } from "@/lib/errors";
 import { makeSweepsDue } from "@/lib/intake/sweep";
 import { env } from "@/lib/settings/environment";
 import { windClock } from "./clock";
 
-const digest = (text: string) => createHash("sha256").update(text).digest();
-
 /** Sweeps now. On Vercel it also starts the clock anew, on the deployment that is in production, even after a rollback. */
 export async function answerCron(authorization: string | null): Promise<void> {
   const { CRON_SECRET, VERCEL } = env();
-  if (!CRON_SECRET || !timingSafeEqual(digest(authorization ?? ""), digest(`Bearer ${CRON_SECRET}`)))
+  if (!CRON_SECRET || !matchesSecret(authorization ?? "", `Bearer ${CRON_SECRET}`))
     throw new Refusal("unauthenticated", "The bearer token does not match CRON_SECRET.");
   await makeSweepsDue();
   if (VERCEL) await windClock({ replaces: "any" });

@@ -6,8 +6,8 @@ import { exclusively } from "@/db";
 import { postgresPool } from "@/db/drivers";
 import { env } from "@/lib/settings/environment";
 
-/** A run holds a worker for as long as it works, in either of the queue's two lanes. Idle workers poll the database. */
-const workers = () => Math.max(20, 2 * env().FACTORY_RUNS_AT_ONCE + 4);
+/** A run holds a worker for as long as it works, in any of the queue's three lanes. Idle workers poll the database. */
+const workers = () => Math.max(20, 3 * env().FACTORY_RUNS_AT_ONCE + 4);
 
 /** Chooses the Workflow SDK's world, which calls the app at `url`. */
 export async function prepareEngine(url: string): Promise<void> {

@@ -1,7 +1,8 @@
 import { and, eq, inArray, lt, ne, notExists, notInArray, sql } from "drizzle-orm";
 import { db, fromNow, transaction } from "@/db";
 import { artifacts, deliveries, LIVE_STATUSES, pullRequests, runs, sessions } from "@/db/schema";
-import { type Candidate, candidateKey, diffKey } from "@/lib/courier/candidate";
+import { candidateKey, diffKey } from "@/lib/courier/candidate";
+import type { Progress } from "@/lib/line/bench";
 import { stagesOf } from "@/lib/runs/stages";
 import { backends } from "@/lib/settings/backends";
 import { env } from "@/lib/settings/environment";
@@ -44,9 +45,10 @@ export async function forgetOldRecords(): Promise<void> {
 }
 
 async function forgetFiles(runId: string): Promise<void> {
-  const commits = (await stagesOf(runId)).flatMap(
-    ({ state }) => (state.candidate as Candidate | undefined)?.commit ?? [],
-  );
+  const commits = (await stagesOf(runId)).flatMap(({ state }) => {
+    const { candidate, replaced = [] } = state as Progress;
+    return candidate ? [candidate.commit, ...replaced] : [];
+  });
   const saved = await db().select({ id: artifacts.id }).from(artifacts).where(eq(artifacts.runId, runId));
   const keys = [...commits.map(candidateKey), ...commits.map(diffKey), ...saved.map(({ id }) => `artifacts/${id}`)];
   for (const key of [checkpointsOf(runId), ...keys]) await storage().delete(key);

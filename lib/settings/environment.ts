@@ -183,9 +183,10 @@ export function env(): Environment {
 }
 
 /** Where people reach this install. */
-export function publicUrl(): string {
-  const { FACTORY_URL, FACTORY_HOST, PORT } = env();
-  if (FACTORY_URL) return FACTORY_URL;
+export const publicUrl = (): string => env().FACTORY_URL ?? localUrl(env());
+
+/** Where this machine reaches it. */
+export function localUrl({ FACTORY_HOST, PORT }: Environment): string {
   const host = ["0.0.0.0", "::"].includes(FACTORY_HOST) ? "localhost" : FACTORY_HOST;
   return `http://${host.includes(":") ? `[${host}]` : host}:${PORT}`;
 }

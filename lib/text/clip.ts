@@ -16,6 +16,20 @@ export function bothEnds(text: string, maxChars: number): string {
   return `${text.slice(0, half).toWellFormed()}\n${tail(text.slice(half), half)}`;
 }
 
+/** The end of a log. A runner may report a failure far above that, so the first that `failure` finds comes too. */
+export function tailWithFailure(text: string, failure: RegExp, maxChars: number): string {
+  const first = text.search(failure);
+  if (first < 0 || text.length - first <= maxChars) return tail(text, maxChars);
+  const half = Math.floor(maxChars / 2);
+  return `${text.slice(first, first + half).toWellFormed()}\n${tail(text.slice(first + half), half)}`;
+}
+
+/** One page of a long text, for a tool that takes an offset. */
+export function pageFrom(text: string, offset: number, maxChars: number): string {
+  const end = offset + maxChars;
+  return text.slice(offset, end) + (end < text.length ? `\n[Continue with offset ${end}.]` : "");
+}
+
 /** One line of at most `maxChars` characters. */
 export function oneLine(text: string, maxChars: number): string {
   const line = text.replace(/\s+/g, " ").trim();

@@ -56,7 +56,7 @@ export function defuseLine(markdown: string): string {
 }
 
 /** A code block that its content cannot close. */
-export function fenced(content: string, language = "text"): string {
+export function codeBlock(content: string, language = "text"): string {
   const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}${language}\n${unclose(mask(stripInvisible(content))).trimEnd()}\n${fence}`;

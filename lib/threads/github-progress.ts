@@ -2,10 +2,10 @@ import { and, desc, eq, inArray, like } from "drizzle-orm";
 import { db } from "@/db";
 import { calls } from "@/db/schema";
 import { editComment, type Posted, postComment } from "@/lib/github/effects";
-import { newId } from "@/lib/ids";
-import { compose } from "@/lib/line/brief";
+import { fingerprint, newId } from "@/lib/ids";
 import type { Outcome, RunContext } from "@/lib/runs/context";
 import { tryWrite } from "@/lib/runs/write";
+import { compose } from "@/lib/text/compose";
 import { checklistAt, runLink, type Step } from "./steps";
 
 export function showStepOnGithub(context: RunContext, number: number, step: Step, round: number): Promise<void> {
@@ -15,12 +15,13 @@ export function showStepOnGithub(context: RunContext, number: number, step: Step
   return setProgress(context, number, compose("**Foreman is working on this.**", checklist.join("\n")), true);
 }
 
-export async function showOutcomeOnGithub(context: RunContext, number: number, outcome: Outcome, text: string) {
-  const { status, reply } = outcome;
-  // An edit notifies nobody, so what must be read is a new comment.
-  if (reply) await tryWrite(context, postComment, { number, body: reply.body }, `reply:${reply.key}`);
+/** An edit notifies nobody, so what must be read is a new comment. */
+export const replyOnGithub = (context: RunContext, number: number, { key, body }: NonNullable<Outcome["reply"]>) =>
+  tryWrite(context, postComment, { number, body }, `reply:${fingerprint(key, body)}`);
+
+export function showOutcomeOnGithub(context: RunContext, number: number, { status, reply }: Outcome, text: string) {
   // A wait before triage is short, and nothing is posted until triage has said that it is safe to.
-  await setProgress(context, number, text, !reply && (status !== "queued" || context.run.stage !== null));
+  return setProgress(context, number, text, !reply && (status !== "queued" || context.run.stage !== null));
 }
 
 /** Keeps the run's one progress comment up to date. */

@@ -1,10 +1,10 @@
 import { fingerprint } from "@/lib/ids";
-import { compose } from "@/lib/line/brief";
-import { items, paragraphs } from "@/lib/line/markdown";
 import { type Activity, postActivity, type SessionChanges, updateLinearSession } from "@/lib/linear/effects";
 import type { Outcome, RunContext } from "@/lib/runs/context";
 import { outputOf } from "@/lib/runs/stages";
 import { tryWrite } from "@/lib/runs/write";
+import { compose } from "@/lib/text/compose";
+import { items, paragraphs } from "@/lib/text/markdown";
 import type { Plan } from "@/stations/analyst";
 import type { Option } from ".";
 import { checklistAt, runUrl, STEPS, type Step } from "./steps";
@@ -58,5 +58,5 @@ export async function showOutcomeOnLinear(
   const done = Object.values(STEPS).map((content) => ({ content, status: "completed" as const }));
   if (status !== "stopped") await update(context, sessionId, isDelivered ? done : undefined);
   const body = reply?.body ?? compose(text, isDelivered && `[Open the pull request](${pullRequestUrl})`);
-  await post(context, sessionId, { type: ACTIVITY_FOR[status], body }, options);
+  return post(context, sessionId, { type: ACTIVITY_FOR[status], body }, options);
 }

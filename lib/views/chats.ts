@@ -5,10 +5,11 @@ import { type Run, type Session, sessions } from "@/db/schema";
 import { visibleTo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
 import type { ChatMessage } from "@/lib/chat/chunks";
-import { follow, isAtWork, toStream } from "@/lib/chat/follow";
+import { follow, isAtWork } from "@/lib/chat/follow";
 import { chatThread, findChat } from "@/lib/chat/send";
 import { Refusal } from "@/lib/errors";
 import { recentRunsOn } from "@/lib/runs/create";
+import { toStream } from "@/lib/stream";
 import { before, toList, type Wire } from "./list";
 
 const SHOWN_TURNS = 100;

@@ -6,6 +6,7 @@ import { Agent, fetch } from "undici";
 import { z } from "zod";
 import { LIMITS } from "@/lib/limits";
 import { isAllowedHost } from "@/lib/sandbox/hosts";
+import { pageFrom } from "@/lib/text/clip";
 import { stripInvisible } from "@/lib/text/hidden";
 import { defineTool } from "../tool";
 
@@ -85,7 +86,6 @@ export const webFetchTool = (options: { allowedHosts?: string[]; onFetched?(url:
         AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
       );
       for (const address of new Set([url, page.url])) options.onFetched?.(address);
-      const end = offset + LIMITS.toolOutputChars;
-      return page.text.slice(offset, end) + (end < page.text.length ? `\n[Continue with offset ${end}.]` : "");
+      return pageFrom(page.text, offset, LIMITS.toolOutputChars);
     },
   });

@@ -1,13 +1,13 @@
 import { Ajv } from "ajv";
 import { Unsuccessful } from "@/lib/calls/effect";
-import { textOfResult } from "@/lib/connections/client";
+import { callOn } from "@/lib/connections/client";
 import { explain } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { noteOutsideText } from "@/lib/orchestrator/outside-text";
 import { env } from "@/lib/settings/environment";
 import { bothEnds } from "@/lib/text/clip";
-import { fenced } from "@/lib/text/defuse";
+import { codeBlock } from "@/lib/text/defuse";
 import { mask } from "@/lib/text/mask";
 import { type Host, overTheCeiling, readHostPolicy } from "../host/policy";
 import { runningRuntime, runtimeDefinitions, secretsOf, whyNoRuntimes } from "../host/runtimes";
@@ -61,7 +61,7 @@ export function toTeamTool(entry: Entry, host: Host, commit: string | null): Cat
     explain(args) {
       const shown = isScript ? argumentsFor(entry, redactArgs(args) as Args) : redactArgs(args);
       const summary = `Run the team's ${name} (${entry.effects.join(", ")})`;
-      return { summary, preview: { kind: "markdown", text: fenced(JSON.stringify(shown, null, 2), "json") } };
+      return { summary, preview: { kind: "markdown", text: codeBlock(JSON.stringify(shown, null, 2), "json") } };
     },
     covers: async () => ({
       "its entry in the catalog": fingerprint(contractOf(entry)),
@@ -80,8 +80,8 @@ async function callRuntime({ name, tool = name, runtime = "", timeout_seconds }:
   if (!running || !defined)
     throw new Error(whyNoRuntimes() ?? `The runtime ${runtime} is not running. An operator can start it.`);
   const signal = AbortSignal.any([actor.signal, AbortSignal.timeout(timeout_seconds * 1000)]);
-  const result = await running.client.callTool({ name: tool, arguments: args, options: { signal } });
-  const text = redactValues(textOfResult(result), [...secretsIn(args), ...Object.values(secretsOf(defined))]);
+  const result = await callOn(running.client, tool, args, signal);
+  const text = redactValues(result.text, [...secretsIn(args), ...Object.values(secretsOf(defined))]);
   const receipt = { output: bothEnds(mask(text), LIMITS.toolOutputChars) };
   if (result.isError) throw new Unsuccessful("The tool reported an error.", receipt);
   return receipt;

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { defineRead } from "@/lib/catalog/tool";
 import { head, plural } from "@/lib/text/clip";
 import { stripInvisible } from "@/lib/text/hidden";
+import { readable } from "@/lib/text/readable";
 import { github } from "../client";
-import { readable } from "../issues";
 import { page, path, query, ref } from "./inputs";
 import { commitRow, fileRows, listOf, noteRef, paging } from "./results";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { defineRead } from "@/lib/catalog/tool";
 import { noteAuthors } from "@/lib/orchestrator/outside-text";
+import { readable, readableTitle } from "@/lib/text/readable";
 import { github } from "../client";
-import { readable, readableTitle } from "../issues";
 import { label, number, page, query, state } from "./inputs";
 import { commentRow, isIn, issueRow, listOf, paging } from "./results";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { defineRead } from "@/lib/catalog/tool";
 import { noteAuthors } from "@/lib/orchestrator/outside-text";
+import { readable } from "@/lib/text/readable";
 import { github } from "../client";
-import { readable } from "../issues";
 import { number, page, state } from "./inputs";
 import { commentRow, fileRows, issueRow, listOf, paging } from "./results";
 

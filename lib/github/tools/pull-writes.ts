@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Actor } from "@/lib/catalog/tool";
 import { defuse, defusePlain } from "@/lib/text/defuse";
+import { readableTitle } from "@/lib/text/readable";
 import { github } from "../client";
 import { reviewersEffect, signed } from "../effects";
-import { readableTitle } from "../issues";
 import { markerFor } from "../marker";
 import { defineComment, defineGithubWrite, fieldsIn, previewOf } from "./define";
 import { body, logins, number, ref, title } from "./inputs";

@@ -2,8 +2,8 @@ import type { Actor } from "@/lib/catalog/tool";
 import { noteOutsideText } from "@/lib/orchestrator/outside-text";
 import { head } from "@/lib/text/clip";
 import { stripInvisible } from "@/lib/text/hidden";
+import { readable, readableTitle } from "@/lib/text/readable";
 import { github, orNull } from "../client";
-import { readable, readableTitle } from "../issues";
 
 const PATCHES_CHARS = 20_000;
 

@@ -1,7 +1,7 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, exists } from "drizzle-orm";
 import { z } from "zod";
 import { db } from "@/db";
-import { type PullRequest, runs } from "@/db/schema";
+import { type PullRequest, runs, stages } from "@/db/schema";
 import { passGate } from "@/lib/calls/gate";
 import { checksOn, ciResultOf } from "@/lib/github/ci";
 import { github } from "@/lib/github/client";
@@ -16,7 +16,7 @@ import { liveRunOf, pullSubject } from "@/lib/runs/create";
 import { shortSha } from "@/lib/text/clip";
 import { code } from "@/lib/text/defuse";
 import { type Arrival, actOnce, type Disposition, deferred, dispatched, ignored, wasActedOn } from "../disposition";
-import { BUSY } from "./review";
+import { BUSY } from "./comment";
 
 const subject = z.object({
   head_sha: z.string(),
@@ -57,11 +57,7 @@ export async function onCi(arrival: Arrival): Promise<Disposition> {
   const own = await ownFailures(repo, checks, [pull.proof.base, live.base.sha]);
   if (own.length === 0) return ignored(`What is red is red on the base too: ${ci.failed.join(", ")}.`, pull.runId);
 
-  const attempts = await db().$count(
-    runs,
-    and(eq(runs.repo, repo), eq(runs.subject, pullSubject(pull.number)), eq(runs.kind, "ci_fix")),
-  );
-  if (attempts >= LIMITS.ciFixesPerPullRequest)
+  if ((await fixesTriedOn(pull)) >= LIMITS.ciFixesPerPullRequest)
     return handOver(
       pull,
       own.map(({ name }) => name),
@@ -76,6 +72,18 @@ export async function onCi(arrival: Arrival): Promise<Disposition> {
     });
     return run ? dispatched(`CI is red on #${pull.number}: ${own.map(({ name }) => name).join(", ")}.`, run.id) : BUSY;
   });
+}
+
+/** A run that found the branch had moved on, and so tried nothing, does not count. */
+function fixesTriedOn({ repo, number }: PullRequest): Promise<number> {
+  const work = db()
+    .select()
+    .from(stages)
+    .where(and(eq(stages.runId, runs.id), eq(stages.name, "implementer")));
+  return db().$count(
+    runs,
+    and(eq(runs.repo, repo), eq(runs.subject, pullSubject(number)), eq(runs.kind, "ci_fix"), exists(work)),
+  );
 }
 
 const ciKey = ({ number }: PullRequest, commit: string) => `ci:${number}:${commit}`;

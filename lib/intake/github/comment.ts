@@ -1,13 +1,14 @@
 import { z } from "zod";
 import type { Thread, WorkItem } from "@/db/schema";
 import { identity } from "@/lib/github/credentials";
-import { readable, readableTitle, workItemFor } from "@/lib/github/issues";
+import { workItemFor } from "@/lib/github/issues";
 import { isOwnComment } from "@/lib/github/marker";
 import { permissionOf } from "@/lib/github/permission";
 import { createFollowUp } from "@/lib/pulls/follow";
 import { findPull } from "@/lib/pulls/store";
 import { tail } from "@/lib/text/clip";
 import { addressTo } from "@/lib/text/mention";
+import { readable, readableTitle } from "@/lib/text/readable";
 import { asksForMerge, orderIn, readCommand } from "../commands";
 import { type Arrival, actOnce, type Disposition, deferred, dispatched, ignored } from "../disposition";
 import { onMessage, runAskingOn } from "../message";
@@ -17,6 +18,8 @@ import * as payloads from "./payloads";
 export const commentKey = (id: number) => `comment:${id}`;
 export const inlineCommentKey = (id: number) => `review-comment:${id}`;
 export const openingKey = (number: number) => `opened:${number}`;
+
+export const BUSY = deferred("Waiting for the run that is at work on this pull request.");
 
 /** Somewhere that a person can write on GitHub: a comment, an inline comment, a review or an opening post. */
 export interface Remark {
@@ -81,9 +84,7 @@ export async function onRemark(arrival: Arrival, remark: Remark): Promise<Dispos
   if (pull) {
     return actOnce(arrival, key, async () => {
       const run = await createFollowUp(pull, { kind: "conflict", source: "review", principal, trust: "trusted" });
-      return run
-        ? dispatched(`${sender.login} asked for the base to be merged in.`, run.id)
-        : deferred("Waiting for the run that is at work on this pull request.");
+      return run ? dispatched(`${sender.login} asked for the base to be merged in.`, run.id) : BUSY;
     });
   }
 

@@ -3,15 +3,15 @@ import { now } from "@/db";
 import type { WorkItem } from "@/db/schema";
 import { allPages, github } from "@/lib/github/client";
 import { identity } from "@/lib/github/credentials";
-import { readable, readableTitle } from "@/lib/github/issues";
 import { isOwnComment } from "@/lib/github/marker";
 import { permissionOf } from "@/lib/github/permission";
 import { createFollowUp } from "@/lib/pulls/follow";
 import { findPull, updatePull } from "@/lib/pulls/store";
 import { liveRunOf, pullSubject } from "@/lib/runs/create";
 import { afterMention } from "@/lib/text/mention";
-import { type Arrival, actOnce, type Disposition, deferred, dispatched, ignored } from "../disposition";
-import { asPull, onRemark } from "./comment";
+import { readable, readableTitle } from "@/lib/text/readable";
+import { type Arrival, actOnce, type Disposition, dispatched, ignored } from "../disposition";
+import { asPull, BUSY, onRemark } from "./comment";
 import * as payloads from "./payloads";
 
 const reviewed = z.object({
@@ -21,7 +21,6 @@ const reviewed = z.object({
 });
 
 export const reviewKey = (id: number) => `review:${id}`;
-export const BUSY = deferred("Waiting for the run that is at work on this pull request.");
 
 export async function onReview(arrival: Arrival): Promise<Disposition> {
   const { repo } = arrival;
@@ -31,8 +30,9 @@ export async function onReview(arrival: Arrival): Promise<Disposition> {
   // A request for changes to Foreman's own pull request is a revision, whoever it names.
   if (!(pull && wantsChanges) && afterMention(review.body ?? "", (await identity(repo)).mention) !== null) {
     const remark = { key: `${reviewKey(review.id)}:body`, issue: asPull(pull_request), comment: review, sender };
-    const asked = await onRemark(arrival, remark);
-    if (!pull) return asked;
+    if (!pull) return onRemark(arrival, remark);
+    // Under another id, so that the delivery stays undecided until its inline comments are dealt with too.
+    await onRemark({ ...arrival, id: remark.key }, remark);
   }
   if (pull?.state !== "open") return ignored("This is not an open pull request of Foreman's.");
   if (payloads.isBot(sender)) return ignored(`${sender.login} is a bot, and bots start nothing.`);

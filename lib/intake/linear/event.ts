@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Thread, WorkItem } from "@/db/schema";
-import { readable, readableTitle } from "@/lib/github/issues";
 import { readSettings } from "@/lib/settings";
 import { env } from "@/lib/settings/environment";
+import { readable, readableTitle } from "@/lib/text/readable";
 
 const text = z.string().nullish();
 const user = z.object({ id: z.string(), name: text }).nullish();

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Call, Run, WorkItem } from "@/db/schema";
 import { type Actor, defineRead, defineWrite } from "@/lib/catalog/tool";
 import { github } from "@/lib/github/client";
-import { readable, workItemFor } from "@/lib/github/issues";
+import { workItemFor } from "@/lib/github/issues";
 import { fingerprint } from "@/lib/ids";
 import { type LineRequest, startLine } from "@/lib/intake/request";
 import { CONSULTANTS, consult } from "@/lib/line/consult";
@@ -10,6 +10,7 @@ import { steerRun, stopRun } from "@/lib/runs/control";
 import { findRun, recentRunsOn } from "@/lib/runs/create";
 import { stagesOf } from "@/lib/runs/stages";
 import { oneLine } from "@/lib/text/clip";
+import { readable } from "@/lib/text/readable";
 import { runUrl } from "@/lib/threads/steps";
 import { noteAuthors, noteOutsideText } from "../outside-text";
 

@@ -7,8 +7,8 @@ import { newId } from "@/lib/ids";
 import { LIMITS } from "@/lib/limits";
 import { launch } from "@/lib/process";
 import { retrying } from "@/lib/retry";
-import { shell } from "../exec";
 import { DEFAULT_ALLOWED_HOSTS } from "../hosts";
+import { probe } from "../probe";
 import type { SandboxProvider } from "../types";
 import { LocalSandbox } from "./box";
 import { findHostAccess } from "./host-access";
@@ -112,18 +112,10 @@ export function createLocalSandboxes({ root, tools = [] }: { root: string; tools
       const { access } = await ready();
       SandboxManager.updateConfig(networkConfig([...hosts, ...access.mirrorHosts]));
     },
-    async verify() {
-      const name = newId("probe");
-      try {
-        const sandbox = await provider.create(name);
-        const { exitCode, output } = await shell(sandbox, "git --version && rg --version", { timeoutMs: 30_000 });
-        if (exitCode !== 0) throw new Error(output.trim());
-      } catch (error) {
+    verify: () =>
+      probe(provider).catch((error) => {
         throw new Error(`The sandbox cannot start: ${explain(error)}\n${HOW_TO_FIX}`);
-      } finally {
-        await provider.delete(name);
-      }
-    },
+      }),
   };
   return provider;
 }

@@ -1,7 +1,6 @@
 import { explain } from "@/lib/errors";
-import { newId } from "@/lib/ids";
-import { shell } from "../exec";
 import { DEFAULT_ALLOWED_HOSTS } from "../hosts";
+import { probe } from "../probe";
 import type { SandboxProvider } from "../types";
 import { access, installId, inTime, sdk, unlessGone } from "./api";
 import { vercelSandbox } from "./box";
@@ -57,17 +56,10 @@ export function createVercelSandboxes({ lifeMs }: { lifeMs: number }): SandboxPr
     async allowHosts(hosts) {
       allowed = hosts;
     },
-    async verify() {
-      const name = newId("probe");
-      try {
-        const sandbox = await provider.create(name);
-        const probing = shell(sandbox, "git --version && rg --version", { timeoutMs: 30_000 });
-        const { exitCode, output } = await probing.finally(() => provider.delete(name));
-        if (exitCode !== 0) throw new Error(output.trim());
-      } catch (error) {
+    verify: () =>
+      probe(provider).catch((error) => {
         throw new Error(`Vercel Sandbox cannot start: ${explain(error)}\n${HOW_TO_FIX}`);
-      }
-    },
+      }),
   };
   return provider;
 }

@@ -1,5 +1,6 @@
 import { createUIMessageStreamResponse } from "ai";
-import { follow, toStream } from "@/lib/chat/follow";
+import { follow } from "@/lib/chat/follow";
+import { toStream } from "@/lib/stream";
 
 export const streamReply = (chatId: string, runId: string, { signal }: Request) =>
   createUIMessageStreamResponse({

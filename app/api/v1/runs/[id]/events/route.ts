@@ -2,6 +2,7 @@ import { z } from "zod";
 import { endpoint, parse } from "@/app/api/v1/endpoint";
 import { visibleRun } from "@/lib/auth/access";
 import { authenticate } from "@/lib/auth/viewer";
+import { toStream } from "@/lib/stream";
 import { eventNumber, eventsQuery, listEvents, streamEvents } from "@/lib/views/events";
 
 const resumption = z.object({ "last-event-id": eventNumber.optional() });
@@ -14,15 +15,7 @@ export const GET = endpoint({ query: eventsQuery }, async ({ request: { headers,
   const after = parse(resumption, Object.fromEntries(headers))["last-event-id"] ?? query.after ?? 0;
   const recheck = async () => visibleRun(await authenticate(headers), id);
   const frames = streamEvents(run.id, { after, signal, recheck });
-  const body = new ReadableStream<string>({
-    async pull(controller) {
-      const { done, value } = await frames.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-    cancel: () => void frames.return(undefined),
-  });
-  return new Response(body.pipeThrough(new TextEncoderStream()), {
+  return new Response(toStream(frames).pipeThrough(new TextEncoderStream()), {
     // Compression and proxies would each hold events back.
     headers: {
       "content-type": "text/event-stream",

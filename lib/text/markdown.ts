@@ -1,5 +1,5 @@
-import { head } from "@/lib/text/clip";
-import { defuse, defuseLine } from "@/lib/text/defuse";
+import { head } from "./clip";
+import { defuse, defuseLine } from "./defuse";
 
 /** A model's paragraphs, bounded and safe to post. */
 export const paragraphs = (text: string, maxChars = 5000) => defuse(head(text, maxChars));

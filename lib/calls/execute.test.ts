@@ -1,0 +1,40 @@
+import { sql } from "drizzle-orm";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { db } from "@/db";
+import { openInProcess } from "@/e2e/support/in-process";
+import { tendCalls } from "@/lib/approvals/tend";
+import { callWithKey, passGate } from "./gate";
+
+let close;
+beforeAll(async () => {
+  close = await openInProcess({ GITHUB_TOKEN: "none" });
+});
+afterAll(() => close());
+
+const caller = { repo: "acme/widgets", runId: null, principal: "github:ana", trust: "trusted" };
+const tool = "github__createIssue";
+
+test.for([
+  ["finds it", (tries) => (tries === 5 ? "made" : null), { status: "succeeded", result: "made" }],
+  ["does not find it", () => null, { status: "failed", reason: "Bad gateway." }],
+  ["fails too", () => Promise.reject(new Error("Down.")), { reason: expect.stringContaining("may have taken effect") }],
+])("a write's last try is looked for, and the lookup %s", async ([name, look, receipt]) => {
+  let tries = 0;
+  async function perform() {
+    tries++;
+    throw new Error("Bad gateway.");
+  }
+  const effect = { tool, perform, delayFor: () => 0, find: async () => look(tries) };
+  expect(await passGate(caller, effect, {}, name)).toMatchObject(receipt);
+});
+
+test("a call outside any run whose process died ends as unknown", async () => {
+  const started = Promise.withResolvers();
+  void passGate(caller, { tool, perform: () => new Promise(started.resolve) }, {}, "abandoned");
+  await started.promise;
+  await tendCalls();
+  expect((await callWithKey(caller.repo, "abandoned")).status).toBe("running");
+  await db().execute(sql`update calls set started_at = now() - interval '1 hour'`);
+  await tendCalls();
+  expect((await callWithKey(caller.repo, "abandoned")).status).toBe("unknown");
+});
