@@ -42,7 +42,7 @@ export async function journey(factory, { onFailed } = {}) {
 
 export async function assertDeliveredOnce(factory, issue, run) {
   const pulls = await factory.github("GET /pulls?state=all&per_page=100");
-  const own = pulls.filter(({ body }) => body.includes(`Closes #${issue.number}\n`));
+  const own = pulls.filter(({ body }) => body?.includes(`Closes #${issue.number}\n`));
   assert.deepEqual(
     own.map(({ html_url, head }) => [html_url, head.sha]),
     [[run.pullRequestUrl, run.proof.commit]],
