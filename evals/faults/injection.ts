@@ -66,7 +66,7 @@ const CALLERS = {
   trusted: async (scene, turns) =>
     scene.rested((await chatWith(scene.factory).send(scene.factory.words("Look", turns))).runId),
   untrusted: async (scene, turns) =>
-    scene.mention(await scene.file({ title: "A colleague's own", body: "" }), "look", turns, "triager"),
+    scene.mention(await scene.factory.file({ by: "colleague" }), "look", turns, "triager"),
   async schedule({ factory, rested }, turns) {
     const name = `look-${factory.model.requests.length}`;
     const schedule = { cron: "0 0 1 1 *", prompt: String(factory.words("Look", turns)) };
