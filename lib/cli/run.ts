@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import type { StoredEvent } from "@/lib/runs/events";
-import { dollars, oneLine } from "@/lib/text/clip";
+import { dollars, oneLine, plural } from "@/lib/text/clip";
 import type { List } from "@/lib/views/list";
 import type { RunSummary } from "@/lib/views/runs";
 import { api, factoryUrl, part, withQuery } from "./client";
@@ -58,7 +58,13 @@ function linesOf(event: StoredEvent): string[] {
   return event.type === "status" && event.status === "queued" && event.reason ? [event.reason] : [];
 }
 
-export const describeRun = ({ id, title, status, reason, pullRequestUrl, proof, costUsd }: RunSummary) =>
+/** Tokens with no known price are not free, so they are shown as tokens. */
+export const costOf = ({ costUsd, unpricedTokens }: Pick<RunSummary, "costUsd" | "unpricedTokens">) =>
+  [(costUsd > 0 || unpricedTokens === 0) && dollars(costUsd), unpricedTokens > 0 && plural(unpricedTokens, "token")]
+    .filter(Boolean)
+    .join(" + ");
+
+export const describeRun = ({ id, title, status, reason, pullRequestUrl, proof, ...spent }: RunSummary) =>
   facts({
     Run: id,
     Task: title,
@@ -66,5 +72,5 @@ export const describeRun = ({ id, title, status, reason, pullRequestUrl, proof, 
     Reason: reason,
     Proof: proof?.verdict,
     "Pull request": pullRequestUrl,
-    Cost: dollars(costUsd),
+    Cost: costOf(spent),
   });

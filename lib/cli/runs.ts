@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { dollars, oneLine } from "@/lib/text/clip";
+import { oneLine } from "@/lib/text/clip";
 import type { List } from "@/lib/views/list";
 import type { RunSummary } from "@/lib/views/runs";
 import { api, part, withQuery } from "./client";
 import { aboutRepo, type Common } from "./command";
 import { print, table } from "./output";
-import { describeRun, followAndPrint } from "./run";
+import { costOf, describeRun, followAndPrint } from "./run";
 
 type Options = Common & { status?: string; limit?: string; follow?: boolean };
 
@@ -24,9 +24,8 @@ export function runs(program: Command): void {
         await api<List<RunSummary>>(withQuery("/runs", { repo, status, limit })),
         options,
         ({ items }) =>
-          table(
-            items.map((run) => [run.id, run.status, run.kind, run.repo, dollars(run.costUsd), oneLine(run.title, 60)]),
-          ) || "There are no runs.",
+          table(items.map((run) => [run.id, run.status, run.kind, run.repo, costOf(run), oneLine(run.title, 60)])) ||
+          "There are no runs.",
       );
     });
 }
