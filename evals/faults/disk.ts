@@ -48,10 +48,11 @@ export async function disk({ say }) {
         const { app } = factory;
         const hasExited = await Promise.race([app.exited.then(() => true), sleep(FULL_MS)]);
         await small.free();
-        if (!hasExited) return;
-        assert.match(app.output, /space|disk/i);
-        happened.push("the server exited, saying why, and was started again");
-        await factory.start();
+        if (hasExited) {
+          assert.match(app.output, /space|disk/i);
+          happened.push("the server exited, saying why, and was started again");
+          await factory.start();
+        }
         await redeliverUnacknowledged(factory);
       }
       rig.onPoint = async ({ name }, send) => {

@@ -1,6 +1,7 @@
 import { and, asc, eq, gt } from "drizzle-orm";
 import { db } from "@/db";
 import { directions, type Stage } from "@/db/schema";
+import { redactArgs } from "@/lib/catalog/redact";
 import { LIMITS } from "@/lib/limits";
 import { fenced, pauseIfDue, type RunContext } from "@/lib/runs/context";
 import { nameOf } from "@/lib/runs/control";
@@ -94,7 +95,7 @@ async function speak(context: RunContext, stage: Stage, agent: Agent, transcript
   const calls = callsIn(message).map(({ toolCallId: id, toolName: name, input }) => ({
     id,
     name,
-    input: agent.tools.find((tool) => tool.name === name)?.isPrivate ? {} : input,
+    input: agent.tools.find((tool) => tool.name === name)?.isPrivate ? {} : redactArgs(input),
   }));
   await fenced(context, async () => {
     await transcript.append({ kind: "message", message });

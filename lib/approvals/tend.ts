@@ -1,6 +1,6 @@
-import { and, eq, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, lt, notExists, notLike, or, sql } from "drizzle-orm";
 import { db, fromNow, now } from "@/db";
-import { type Call, calls, WAITING_STATUSES } from "@/db/schema";
+import { type Call, calls, LIVE_STATUSES, runs, WAITING_STATUSES } from "@/db/schema";
 import { runApproved } from "@/lib/calls/gate";
 import { expireCheckpoints } from "@/lib/catalog/checkpoints";
 import { askReviewers, deleteBranch, editComment, editDraft, postComment, replyToReview } from "@/lib/github/effects";
@@ -31,21 +31,35 @@ export async function tendCalls(): Promise<void> {
     await settleCall(call, { status: "expired", reason: EXPIRY_NOTICE });
   }
   await expireCheckpoints();
-  const isAbandoned = and(eq(calls.status, "running"), lt(calls.startedAt, fromNow(-ABANDONED_MS)));
-  // An approved call keeps its start time, so the gate looks for the effect before repeating it.
-  await db()
-    .update(calls)
-    .set({ status: "approved" })
-    .where(and(isAbandoned, isNotNull(calls.decidedBy)));
-  await db()
-    .update(calls)
-    .set({ status: "unknown", reason: "Its process ended before its outcome was stored.", endedAt: now })
-    .where(and(isAbandoned, isNull(calls.runId)));
+  await recoverAbandoned();
   const approved = await db()
     .select()
     .from(calls)
     .where(and(eq(calls.status, "approved"), eq(calls.isManual, false)));
   await Promise.all(approved.map(runIfOrphaned));
+}
+
+/** Calls that are marked as running, though whoever ran them is gone. */
+async function recoverAbandoned(): Promise<void> {
+  const isItsRun = or(
+    eq(runs.id, calls.runId),
+    and(eq(runs.kind, "tool"), eq(sql`${runs.work}->>'request'`, calls.id)),
+  );
+  const liveRun = db()
+    .select()
+    .from(runs)
+    .where(and(inArray(runs.status, LIVE_STATUSES), isItsRun));
+  const isAbandoned = and(eq(calls.status, "running"), lt(calls.startedAt, fromNow(-ABANDONED_MS)), notExists(liveRun));
+  // An approved call keeps its start time, so the gate looks for the effect before repeating it.
+  await db()
+    .update(calls)
+    .set({ status: "approved" })
+    .where(and(isAbandoned, isNotNull(calls.decidedBy)));
+  // The line looks for its own writes when its run is resumed.
+  await db()
+    .update(calls)
+    .set({ status: "unknown", reason: "It was cut short before its outcome was stored.", endedAt: now })
+    .where(and(isAbandoned, or(isNull(calls.runId), notLike(calls.tool, "line\\_\\_%"))));
 }
 
 async function runIfOrphaned(call: Call): Promise<void> {

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { db } from "@/db";
 import { openInProcess } from "@/e2e/support/in-process";
 import { tendCalls } from "@/lib/approvals/tend";
+import { createRun } from "@/lib/runs/create";
 import { callWithKey, passGate } from "./gate";
 
 let close;
@@ -28,13 +29,28 @@ test.for([
   expect(await passGate(caller, effect, {}, name)).toMatchObject(receipt);
 });
 
-test("a call outside any run whose process died ends as unknown", async () => {
-  const started = Promise.withResolvers();
-  void passGate(caller, { tool, perform: () => new Promise(started.resolve) }, {}, "abandoned");
-  await started.promise;
-  await tendCalls();
-  expect((await callWithKey(caller.repo, "abandoned")).status).toBe("running");
-  await db().execute(sql`update calls set started_at = now() - interval '1 hour'`);
-  await tendCalls();
-  expect((await callWithKey(caller.repo, "abandoned")).status).toBe("unknown");
+test("a call that was cut short ends as unknown, unless its run is still at work", async () => {
+  const run = await createRun({
+    ...caller,
+    kind: "session",
+    source: "chat",
+    thread: { kind: "none" },
+    work: { title: "" },
+  });
+  for (const runId of [null, run.id]) {
+    const started = Promise.withResolvers();
+    void passGate({ ...caller, runId }, { tool, perform: () => new Promise(started.resolve) }, {}, `of ${runId}`);
+    await started.promise;
+  }
+  async function statusesAfter(change) {
+    await db().execute(change);
+    await tendCalls();
+    return Promise.all([null, run.id].map(async (id) => (await callWithKey(caller.repo, `of ${id}`)).status));
+  }
+  expect(await statusesAfter(sql`select`)).toEqual(["running", "running"]);
+  expect(await statusesAfter(sql`update calls set started_at = now() - interval '1 hour'`)).toEqual([
+    "unknown",
+    "running",
+  ]);
+  expect(await statusesAfter(sql`update runs set status = 'stopped'`)).toEqual(["unknown", "unknown"]);
 });

@@ -15,18 +15,21 @@ import { actorOf, callerFor } from "./use";
 const asked = z.object({
   question: z.string().trim().min(1).max(4000),
   choices: z.array(z.string().trim().min(1).max(200)).min(1).max(20),
-  expires_at: z.coerce.date().optional(),
-  expires_in_seconds: z.number().positive().optional(),
+  expires_at: z.coerce
+    .date()
+    .refine((date) => date > new Date(), "has already passed")
+    .nullish(),
+  expires_in_seconds: z.number().positive().nullish(),
 });
 
 /** Stores what a script wrote to FOREMAN_CHECKPOINT, and returns its id. It waits no longer than a parked call does. */
 export async function openCheckpoint({ id: callId, repo, runId }: Call, json: string): Promise<string> {
   const parsed = asked.safeParse(JSON.parse(json));
   if (!parsed.success) throw new Error(describeIssues(parsed.error));
-  const { question, choices, expires_at, expires_in_seconds = Number.POSITIVE_INFINITY } = parsed.data;
+  const { question, choices, expires_at, expires_in_seconds } = parsed.data;
   const waitMs = Math.min(
     LIMITS.parkedCallMs,
-    expires_in_seconds * 1000,
+    (expires_in_seconds ?? Number.POSITIVE_INFINITY) * 1000,
     Number(expires_at ?? Number.POSITIVE_INFINITY) - Date.now(),
   );
   const id = `checkpoint_${fingerprint(callId)}`;
@@ -78,6 +81,9 @@ export async function approveCheckpoint(checkpoint: Checkpoint, by: string, writ
     choices.find((choice) => choice === written) ??
     choices.find((choice) => choice.toLowerCase() === written.trim().toLowerCase());
   if (!answer) throw new Refusal("invalid", `Give one of its choices: ${choices.join(", ")}.`);
+  const goesOn = !(await isOperators(checkpoint));
+  // Checked while it is still open, so that a refusal leaves it in the inbox.
+  if (goesOn) await requireResumable(checkpoint);
   await expireCheckpoints();
   const approved = await move(checkpoint, ["open"], {
     status: "approved",
@@ -85,7 +91,13 @@ export async function approveCheckpoint(checkpoint: Checkpoint, by: string, writ
     decidedBy: by,
     decidedAt: new Date(),
   });
-  if (!(await findCall(checkpoint.callId))?.isManual) await resumeCheckpoint(approved);
+  if (goesOn) await resumeCheckpoint(approved);
+}
+
+/** A script can ask several times, and only its first call says who made it. */
+async function isOperators({ callId }: Checkpoint): Promise<boolean> {
+  const [earlier] = await db().select().from(checkpoints).where(eq(checkpoints.resumedCallId, callId));
+  return earlier ? isOperators(earlier) : ((await findCall(callId))?.isManual ?? false);
 }
 
 export async function rejectCheckpoint(checkpoint: Checkpoint, by: string, reason = ""): Promise<void> {
@@ -101,8 +113,7 @@ export async function holdCheckpoint(checkpoint: Checkpoint, by: string): Promis
   await move(checkpoint, ["open"], { heldBy: by });
 }
 
-/** Runs the script again with the choice, as a new call, if all that its first approval covered still stands. */
-export async function resumeCheckpoint(checkpoint: Checkpoint): Promise<Call> {
+async function requireResumable(checkpoint: Checkpoint) {
   const first = await findCall(checkpoint.callId);
   if (!first) throw new Refusal("not_found", "The call that asked is no longer stored.");
   const changed = await whatChanged(first);
@@ -113,7 +124,12 @@ export async function resumeCheckpoint(checkpoint: Checkpoint): Promise<Call> {
     first.args,
   );
   if (decision.kind === "deny") throw new Refusal("forbidden", decision.reason);
+  return { first, decision };
+}
 
+/** Runs the script again with the choice, as a new call, if all that its first approval covered still stands. */
+export async function resumeCheckpoint(checkpoint: Checkpoint): Promise<Call> {
+  const { first, decision } = await requireResumable(checkpoint);
   await expireCheckpoints();
   const { repo, tool, args, principal, trust, circumstances, summary, preview, covers } = first;
   const [call] = await transaction(async () => {

@@ -12,5 +12,8 @@ export const builtInTools = (): CatalogTool[] => [...GITHUB_TOOLS, ...MEMORY_TOO
 
 export async function findTool(repo: string, name: string): Promise<CatalogTool | undefined> {
   if (name.startsWith(TEAM_PREFIX)) return (await teamTools(repo, { fresh: true })).find((tool) => tool.name === name);
-  return builtInTools().find((tool) => tool.name === name) ?? (await findConnectionTool(repo, name));
+  return (
+    builtInTools().find((tool) => tool.name.toLowerCase() === name.toLowerCase()) ??
+    (await findConnectionTool(repo, name))
+  );
 }

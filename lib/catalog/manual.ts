@@ -6,7 +6,7 @@ import { isDatabaseError, Refusal } from "@/lib/errors";
 import { newId } from "@/lib/ids";
 import { describeIssues } from "@/lib/settings/fields";
 import { findTool } from ".";
-import { TEAM_PREFIX } from "./team/file";
+import { TEAM_PREFIX, toEntryName } from "./team/file";
 import type { Actor, CatalogTool } from "./tool";
 import { actorOf, callTool } from "./use";
 
@@ -15,7 +15,7 @@ export type Asker = Pick<Actor, "repo" | "principal" | "trust">;
 /** People may leave the prefix off one of the team's tools. */
 export async function requireTool(repo: string, written: string): Promise<CatalogTool> {
   const name = written.trim();
-  const tool = (await findTool(repo, name)) ?? (await findTool(repo, TEAM_PREFIX + name.toLowerCase()));
+  const tool = (await findTool(repo, name)) ?? (await findTool(repo, TEAM_PREFIX + toEntryName(name)));
   if (!tool)
     throw new Refusal(
       "not_found",

@@ -9,7 +9,7 @@ import { aboutRepo, type Common } from "./command";
 import { EXIT, facts, print, progress } from "./output";
 
 const POLL_MS = 500;
-const ISSUE = /^(?:#?\d+|https?:\/\/\S+\/(?:issues|pull)\/\d+\S*)$/;
+const ISSUE = /^(?:#?\d+|\S+\/(?:issues|pull)\/\d+\S*)$/i;
 
 export function run(program: Command): void {
   aboutRepo(program, "run <task...>", "give the line a task, or an issue's number or URL, and follow it")

@@ -3,6 +3,7 @@ import { eq } from "drizzle-orm";
 import { db, now } from "@/db";
 import { connectionListings, type RemoteTool } from "@/db/schema";
 import { OutcomeUnseen } from "@/lib/calls/effect";
+import { redactValues } from "@/lib/catalog/redact";
 import { explain } from "@/lib/errors";
 import { stripInvisible } from "@/lib/text/hidden";
 import type { Connection } from "./config";
@@ -11,6 +12,13 @@ import { tokenOf, type User } from "./tokens";
 const LIST_MS = 15_000;
 const CALL_MS = 2 * 60_000;
 const MAX_TOOLS = 500;
+
+/** An address can hold a key, which a server's error may repeat. */
+const keysIn = (url: string) =>
+  url
+    .split(/[/?&=]/)
+    .slice(3)
+    .filter((part) => part.length >= 12);
 
 async function connected<Result>(
   connection: Connection,
@@ -34,7 +42,9 @@ async function connected<Result>(
     return await work(client).finally(() => client.close().catch(() => {}));
   } catch (error) {
     const Failure = error instanceof OutcomeUnseen ? OutcomeUnseen : Error;
-    throw new Failure(`The connection ${connection.name} failed: ${explain(error)}`);
+    throw new Failure(
+      `The connection ${connection.name} failed: ${redactValues(explain(error), keysIn(connection.url))}`,
+    );
   }
 }
 
@@ -45,15 +55,19 @@ export async function refreshListing(connection: Connection, user: User): Promis
       .insert(connectionListings)
       .values({ name: connection.name, ...listing })
       .onConflictDoUpdate({ target: connectionListings.name, set: { ...listing, checkedAt: now } });
-  // One person's missing token says nothing of the server's health.
+  // One person's missing or wrong token says nothing of the server's health.
   await tokenOf(connection, user);
   const signal = AbortSignal.timeout(LIST_MS);
   try {
     const tools = await connected(connection, user, signal, (client) => listAll(client, signal));
-    await keep({ tools, error: null });
+    // Nor does one person's narrower token take tools away from the others.
+    const known = connection.auth === "user" ? ((await storedListing(connection.name))?.tools ?? []) : [];
+    const others = known.filter(({ name }) => !tools.some((tool) => tool.name === name));
+    await keep({ tools: [...tools, ...others].slice(0, MAX_TOOLS), error: null });
     return tools;
   } catch (error) {
-    await keep({ error: explain(error) });
+    const isOwnFault = connection.auth === "user" && /HTTP 40[13]|unauthori[sz]ed/i.test(explain(error));
+    if (!isOwnFault) await keep({ error: explain(error) });
     throw error;
   }
 }

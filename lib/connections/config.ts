@@ -15,7 +15,7 @@ export const connectionName = z
   .max(24)
   .refine((name) => !["github", "line", "team"].includes(name), "is taken by Foreman's own tools");
 
-export const connectionConfig = z
+const storedConfig = z
   .strictObject({
     /** A preset knows its address and takes its token from Foreman's own credentials. */
     preset: z.enum(["linear", "github"]).optional(),
@@ -27,18 +27,7 @@ export const connectionConfig = z
     description: z.string().trim().max(200).default(""),
     auth: z.enum(["none", "app", "user"]).default("none"),
     /** On Vercel, the connector that supplies its tokens, in place of stored ones. */
-    connector: z
-      .string()
-      .trim()
-      .min(1)
-      .max(200)
-      .refine(() => env().VERCEL, "works only on Vercel")
-      .refine(
-        (id) =>
-          ![env().GITHUB_CONNECTOR, env().LINEAR_CONNECTOR].some((own) => own?.toLowerCase() === id.toLowerCase()),
-        "is Foreman's own, whose tokens go to no other server; use the preset",
-      )
-      .optional(),
+    connector: z.string().trim().min(1).max(200).optional(),
     approval: z.enum(["policy", "session", "always"]).default("policy"),
     /** Globs for tools that only read, besides those that the server marks so. Every other tool is a write. */
     readTools: z.array(z.string().trim().min(1)).default([]),
@@ -61,6 +50,19 @@ export const connectionConfig = z
     path: ["stations"],
     message: "need approval by policy, since a station cannot wait for a person",
   });
+
+/** It depends on where Foreman runs, so a connection that was saved elsewhere must still be readable. */
+export function faultOfConnector(id: string): string | null {
+  const { VERCEL, GITHUB_CONNECTOR, LINEAR_CONNECTOR } = env();
+  if (!VERCEL) return "works only on Vercel";
+  const isOwn = [GITHUB_CONNECTOR, LINEAR_CONNECTOR].some((own) => own?.toLowerCase() === id.toLowerCase());
+  return isOwn ? "is Foreman's own, whose tokens go to no other server; use the preset" : null;
+}
+
+export const connectionConfig = storedConfig.superRefine(({ connector }, context) => {
+  const message = connector && faultOfConnector(connector);
+  if (message) context.addIssue({ code: "custom", path: ["connector"], message });
+});
 
 export type ConnectionConfig = z.infer<typeof connectionConfig>;
 export type Connection = ConnectionConfig & { name: string; url: string };
@@ -87,7 +89,7 @@ export async function allConnections(): Promise<Connection[]> {
     hasLinear() && !stored.some(({ name }) => name === "linear")
       ? [{ name: "linear", config: { preset: "linear" } }]
       : [];
-  return [...ready, ...stored].map(({ name, config }) => resolve(name, connectionConfig.parse(config)));
+  return [...ready, ...stored].map(({ name, config }) => resolve(name, storedConfig.parse(config)));
 }
 
 export async function connectionsFor(repo: string): Promise<Connection[]> {

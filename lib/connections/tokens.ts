@@ -5,7 +5,7 @@ import { EVERY_READ } from "@/lib/github/needs";
 import { linearToken } from "@/lib/linear/client";
 import { personOf } from "@/lib/memory/people";
 import { readSecret } from "@/lib/secrets";
-import type { Connection } from "./config";
+import { type Connection, faultOfConnector } from "./config";
 
 export type User = Pick<Actor, "repo" | "principal" | "trust">;
 
@@ -18,6 +18,8 @@ export async function tokenOf(
   { name, auth, preset, connector }: Connection,
   { repo, principal, trust }: User,
 ): Promise<string | null> {
+  const fault = connector && faultOfConnector(connector);
+  if (fault) throw new Error(`The connector of ${name} ${fault}.`);
   if (auth === "user") {
     // An unattended run carries the name of whoever set it off, but does not act for them.
     if (trust === "unattended" || trust === "schedule" || principal === "api:token") {

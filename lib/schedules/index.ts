@@ -1,8 +1,8 @@
 import { Cron } from "croner";
-import { and, eq, lte } from "drizzle-orm";
+import { and, eq, inArray, lte } from "drizzle-orm";
 import { z } from "zod";
 import { db, now, transaction } from "@/db";
-import { type Run, type Schedule, schedules } from "@/db/schema";
+import { type Run, runs, type Schedule, schedules } from "@/db/schema";
 import { explain, Refusal } from "@/lib/errors";
 import { newId } from "@/lib/ids";
 import { startTurn } from "@/lib/orchestrator/sessions";
@@ -128,8 +128,10 @@ export async function fireDueSchedules(): Promise<void> {
 
 export const principalOfSchedule = (name: string) => `schedule:${name}`;
 
-/** Null while an earlier firing of the digest is still at work. */
-export function fire({ repo, name, prompt }: Schedule): Promise<Run | null> {
+/** Null while an earlier firing has yet to do its work, so that none pile up behind a pause. */
+export async function fire({ repo, name, prompt }: Schedule): Promise<Run | null> {
+  const isOwn = and(eq(runs.source, "schedule"), eq(runs.principal, principalOfSchedule(name)), eq(runs.repo, repo));
+  if ((await db().$count(runs, and(isOwn, inArray(runs.status, ["queued", "running"])))) > 0) return null;
   const thread = { kind: "schedule", name, firing: newId("firing") } as const;
   const origin = { repo, thread, source: "schedule", principal: principalOfSchedule(name), trust: "schedule" } as const;
   const work = {

@@ -26,7 +26,8 @@ export async function reportOf({ id }: Run): Promise<string | null> {
 export async function shareReport(context: RunContext, markdown: string, key: string): Promise<void> {
   const { run } = context;
   const { thread } = run;
-  if (thread.kind !== "schedule" || !markdown) return;
+  // A person can go on talking in a firing's thread, and the answers to them are not its report.
+  if (thread.kind !== "schedule" || run.trust !== "schedule" || !markdown) return;
   const schedule = (await schedulesOf(run.repo)).find(({ name }) => name === thread.name);
   if (!schedule?.toSlack || !(await readSecret("slack"))) return;
   const lines = markdown

@@ -17,6 +17,14 @@ test("a due schedule fires once, however many nodes look and however many firing
   expect((await requireSchedule("acme/widgets", "yearly")).nextAt.getTime()).toBeGreaterThan(Date.now());
 });
 
+test("it does not fire again while its last firing is still queued", async () => {
+  await db()
+    .update(schedules)
+    .set({ nextAt: new Date(0) });
+  await fireDueSchedules();
+  expect(await db().$count(runs)).toBe(1);
+});
+
 test("nine o'clock stays nine o'clock when the clocks change", () => {
   const after = (time) => nextFiring({ cron: "0 9 * * *", timeZone: "Europe/Berlin" }, new Date(time)).toISOString();
   expect([after("2027-03-27T00:00Z"), after("2027-03-28T00:00Z")]).toEqual([

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { and, desc, eq, inArray } from "drizzle-orm";
+import { and, desc, eq, inArray, not, notExists, or, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { db } from "@/db";
-import { CALL_STATUSES, type Call, calls } from "@/db/schema";
-import { findCall } from "@/lib/approvals/calls";
-import { permissionOn, visibleTo } from "@/lib/auth/access";
+import { CALL_STATUSES, type Call, calls, runs } from "@/db/schema";
+import { notOthersChat, visibleTo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
 import { redactArgs } from "@/lib/catalog/redact";
 import { Refusal } from "@/lib/errors";
@@ -32,9 +31,24 @@ export function toCallView(
   };
 }
 
+/** Of another person's chat, only what it parked is shown. Operators audit every call. */
+function callsVisibleTo(viewer: Viewer): SQL | undefined {
+  const ownOrShared = viewer.isOperator ? undefined : notOthersChat(viewer);
+  const othersChat =
+    ownOrShared &&
+    db()
+      .select()
+      .from(runs)
+      .where(and(eq(runs.id, calls.runId), not(ownOrShared)));
+  return and(visibleTo(viewer, calls.repo), othersChat && or(eq(calls.decision, "park"), notExists(othersChat)));
+}
+
 export async function visibleCall(viewer: Viewer, id: string) {
-  const call = await findCall(id);
-  if (!call || permissionOn(viewer, call.repo) === "none") throw new Refusal("not_found", `There is no call ${id}.`);
+  const [call] = await db()
+    .select()
+    .from(calls)
+    .where(and(eq(calls.id, id), callsVisibleTo(viewer)));
+  if (!call) throw new Refusal("not_found", `There is no call ${id}.`);
   return call;
 }
 
@@ -66,7 +80,7 @@ export async function listCalls(viewer: Viewer, query: z.infer<typeof callsQuery
     .from(calls)
     .where(
       and(
-        visibleTo(viewer, calls.repo),
+        callsVisibleTo(viewer),
         before(calls.position, cursor),
         status && inArray(calls.status, status),
         runId ? eq(calls.runId, runId) : undefined,

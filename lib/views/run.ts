@@ -2,7 +2,7 @@ import { and, asc, eq } from "drizzle-orm";
 import { db } from "@/db";
 import { artifacts, calls, type Run, runs, type Stage } from "@/db/schema";
 import { vendorOf } from "@/lib/agent/models";
-import { permissionOn, visibleTo } from "@/lib/auth/access";
+import { notOthersChat, permissionOn, visibleTo } from "@/lib/auth/access";
 import type { Viewer } from "@/lib/auth/viewer";
 import { type Candidate, diffKey } from "@/lib/courier/candidate";
 import { Refusal } from "@/lib/errors";
@@ -93,7 +93,8 @@ export async function visibleArtifact(viewer: Viewer, id: string) {
   const [row] = await db()
     .select({ repo: artifacts.repo })
     .from(artifacts)
-    .where(and(eq(artifacts.id, id), visibleTo(viewer, artifacts.repo)));
+    .innerJoin(runs, eq(runs.id, artifacts.runId))
+    .where(and(eq(artifacts.id, id), visibleTo(viewer, artifacts.repo), notOthersChat(viewer)));
   const artifact = row && (await readArtifact(row.repo, id));
   if (!artifact) throw new Refusal("not_found", `There is no artifact ${id}.`);
   return artifact;

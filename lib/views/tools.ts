@@ -8,7 +8,7 @@ import { readPolicy } from "@/lib/calls/policy";
 import { builtInTools, findTool } from "@/lib/catalog";
 import { readHostPolicy } from "@/lib/catalog/host/policy";
 import { redactArgs } from "@/lib/catalog/redact";
-import { contractOf, type Entry, isExecutable, parseCatalog, TEAM_PREFIX } from "@/lib/catalog/team/file";
+import { contractOf, type Entry, isExecutable, parseCatalog, TEAM_PREFIX, toEntryName } from "@/lib/catalog/team/file";
 import { catalogOf } from "@/lib/catalog/team/stored";
 import { argumentsFor } from "@/lib/catalog/team/template";
 import { toTeamTool } from "@/lib/catalog/team/tools";
@@ -156,7 +156,7 @@ export async function planCall(
     known || TOOL_POLICIES.has(written)
       ? []
       : (local ? parseCatalog(local) : await catalogOf(repo, { fresh: true })).entries;
-  const entry = entries.find(({ name }) => [name, TEAM_PREFIX + name].includes(written.toLowerCase()));
+  const entry = entries.find(({ name }) => name === toEntryName(written));
   const tool = entry && isExecutable(entry) ? toTeamTool(entry, await readHostPolicy(env()), null) : known;
   const name = tool?.name ?? written;
 

@@ -15,6 +15,9 @@ export const CODING_AGENTS = ["claude", "codex", "cursor"] as const;
 export const oneOf = <const Values extends readonly [string, ...string[]]>(values: Values) =>
   z.string().trim().toLowerCase().pipe(z.enum(values));
 
+/** An entry's name, as a person may write it: in any case, and with or without its prefix. */
+export const toEntryName = (written: string) => written.trim().toLowerCase().replace(TEAM_PREFIX, "");
+
 export const entryName = z
   .string()
   .regex(/^[a-z][a-z\d]*(?:[_-][a-z\d]+)*$/, "must be lower-case words joined by hyphens or underscores")

@@ -4,7 +4,7 @@ import { Refusal } from "@/lib/errors";
 import { findSecret } from "@/lib/text/mask";
 import type { Folder } from "../projections/survey";
 import { plainText } from "../toml";
-import { CATALOG_FILE, type Catalog, contractOf, entryName, entrySchema, repositoryPath } from "./file";
+import { CATALOG_FILE, type Catalog, contractOf, entryName, entrySchema, repositoryPath, toEntryName } from "./file";
 
 /** Entries and their sources, to carry between repositories. */
 export const packSchema = z.object({
@@ -14,7 +14,8 @@ export const packSchema = z.object({
 });
 export type Pack = z.infer<typeof packSchema>;
 
-export function packOf({ entries }: Catalog, names: string[] = []): Pack {
+export function packOf({ entries }: Catalog, written: string[] = []): Pack {
+  const names = written.map(toEntryName);
   const unknown = names.find((name) => !entries.some((entry) => entry.name === name));
   if (unknown) throw new Refusal("not_found", `The catalog has no entry called ${unknown}.`);
   const chosen = entries.filter(({ name }) => names.length === 0 || names.includes(name));

@@ -80,8 +80,11 @@ async function callRuntime({ name, tool = name, runtime = "", timeout_seconds }:
   if (!running || !defined)
     throw new Error(whyNoRuntimes() ?? `The runtime ${runtime} is not running. An operator can start it.`);
   const signal = AbortSignal.any([actor.signal, AbortSignal.timeout(timeout_seconds * 1000)]);
-  const result = await callOn(running.client, tool, args, signal);
-  const text = redactValues(result.text, [...secretsIn(args), ...Object.values(secretsOf(defined))]);
+  const secrets = [...secretsIn(args), ...Object.values(secretsOf(defined))];
+  const result = await callOn(running.client, tool, args, signal).catch((error) => {
+    throw Object.assign(error, { message: redactValues(error.message, secrets) });
+  });
+  const text = redactValues(result.text, secrets);
   const receipt = { output: bothEnds(mask(text), LIMITS.toolOutputChars) };
   if (result.isError) throw new Unsuccessful("The tool reported an error.", receipt);
   return receipt;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { withIgnoreBlock } from "@/lib/catalog/projections/render";
 import { actionFor, type Cell, CLOSEOUTS_FILE, differs, readCloseouts, survey } from "@/lib/catalog/projections/survey";
-import { TEAM_PREFIX } from "@/lib/catalog/team/file";
+import { toEntryName } from "@/lib/catalog/team/file";
 import { explain } from "@/lib/errors";
 import { plural } from "@/lib/text/clip";
 import { api, withQuery } from "../client";
@@ -20,7 +20,7 @@ async function cellsFor(names: string[], options: Local) {
       )
     : undefined;
   const all = await survey(catalog, checkout, brain);
-  const wanted = names.map((name) => name.trim().toLowerCase().replace(TEAM_PREFIX, ""));
+  const wanted = names.map(toEntryName);
   const unknown = wanted.find((name) => !all.some(({ tool }) => tool === name));
   if (unknown) throw new Error(`The catalog has no entry called ${unknown}.`);
   return { checkout, cells: all.filter(({ tool }) => wanted.length === 0 || wanted.includes(tool)) };

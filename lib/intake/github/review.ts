@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { now } from "@/db";
-import type { WorkItem } from "@/db/schema";
+import type { PullRequest, WorkItem } from "@/db/schema";
 import { allPages, github } from "@/lib/github/client";
 import { identity } from "@/lib/github/credentials";
 import { isOwnComment } from "@/lib/github/marker";
@@ -28,12 +28,23 @@ export async function onReview(arrival: Arrival): Promise<Disposition> {
   const pull = await findPull({ repo, number: pull_request.number });
   const wantsChanges = review.state === "changes_requested";
   // A request for changes to Foreman's own pull request is a revision, whoever it names.
-  if (!(pull && wantsChanges) && afterMention(review.body ?? "", (await identity(repo)).mention) !== null) {
-    const remark = { key: `${reviewKey(review.id)}:body`, issue: asPull(pull_request), comment: review, sender };
-    if (!pull) return onRemark(arrival, remark);
-    // Under another id, so that the delivery stays undecided until its inline comments are dealt with too.
-    await onRemark({ ...arrival, id: remark.key }, remark);
-  }
+  const isTalk = !(pull && wantsChanges) && afterMention(review.body ?? "", (await identity(repo)).mention) !== null;
+  if (!isTalk) return revise(arrival, pull);
+  const remark = { key: `${reviewKey(review.id)}:body`, issue: asPull(pull_request), comment: review, sender };
+  if (!pull) return onRemark(arrival, remark);
+  // Under another id, so that the delivery stays undecided until its inline comments are dealt with too.
+  const apart = { ...arrival, id: remark.key };
+  const answered = await onRemark(apart, remark);
+  const revised = await revise(apart, pull);
+  return revised.outcome === "ignored" && answered.runId
+    ? dispatched(`${sender.login} wrote to Foreman.`, answered.runId)
+    : revised;
+}
+
+async function revise(arrival: Arrival, pull: PullRequest | undefined): Promise<Disposition> {
+  const { repo } = arrival;
+  const { review, sender } = reviewed.parse(arrival.payload);
+  const wantsChanges = review.state === "changes_requested";
   if (pull?.state !== "open") return ignored("This is not an open pull request of Foreman's.");
   if (payloads.isBot(sender)) return ignored(`${sender.login} is a bot, and bots start nothing.`);
   if (await liveRunOf(repo, pullSubject(pull.number))) return BUSY;

@@ -8,7 +8,7 @@ import { listRuns, runsQuery, toRunSummary } from "@/lib/views/runs";
 
 export const GET = endpoint({ query: runsQuery }, ({ viewer, query }) => listRuns(viewer, query));
 
-const ISSUE = /^(?:#?|(?<url>https?:\/\/\S+)\/(?:issues|pull)\/)(?<number>[1-9]\d{0,8})(?:[/?#]\S*)?$/i;
+const ISSUE = /^(?:#?|(?<url>\S+)\/(?:issues|pull)\/)(?<number>[1-9]\d{0,8})(?:[/?#]\S*)?$/i;
 
 const issue = z.coerce
   .string()

@@ -1,8 +1,9 @@
 import { endpoint } from "@/app/api/v1/endpoint";
 import { examineRuntime, startRuntime, stopRuntime } from "@/lib/catalog/host/runtimes";
+import { toEntryName } from "@/lib/catalog/team/file";
 
 export const POST = endpoint({ operatorsOnly: true }, async ({ viewer, id }) => {
-  await stopRuntime(id);
-  await startRuntime(id, viewer.principal);
-  return examineRuntime(id);
+  await stopRuntime(toEntryName(id));
+  await startRuntime(toEntryName(id), viewer.principal);
+  return examineRuntime(toEntryName(id));
 });

@@ -1,7 +1,8 @@
 import { endpoint } from "@/app/api/v1/endpoint";
 import { examineRuntime, startRuntime } from "@/lib/catalog/host/runtimes";
+import { toEntryName } from "@/lib/catalog/team/file";
 
 export const POST = endpoint({ operatorsOnly: true }, async ({ viewer, id }) => {
-  await startRuntime(id, viewer.principal);
-  return examineRuntime(id);
+  await startRuntime(toEntryName(id), viewer.principal);
+  return examineRuntime(toEntryName(id));
 });
