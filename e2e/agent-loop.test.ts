@@ -44,6 +44,33 @@ describe.concurrent("the agent loop", () => {
       expect(notes).toMatch(note);
   });
 
+  test("a reply that breaks off is paid for", async () => {
+    const cut = new Response('data: {"choices":[{"delta":{"content":"Half a"}}]}\n\n', {
+      headers: { "content-type": "text/event-stream" },
+    });
+    const classifier = inOrder(cut, { ...DECLINED, usage: { input: 1, output: 1 } });
+    expect(
+      (await (await factory.label({ script: { classifier } })).reaches("finished")).unpricedTokens,
+    ).toBeGreaterThan(2);
+  });
+
+  test.for([
+    [{ text: "Half an", finishReason: "length" }, "ran out of room"],
+    [{ finishReason: "content-filter" }, "filter refused"],
+  ])("a conversation whose reply is %o fails, and says why", async ([reply, why]) => {
+    const issue = await factory.file();
+    await issue.say(`@foreman ${factory.words("what is this?", [turn(call("github__getRepository")), reply])}`);
+    await issue.reaches("failed", { kind: "session" });
+    expect(await issue.comments()).toEqual([expect.stringContaining(why)]);
+  });
+
+  test("grep finds the end of a line in a CRLF file", async () => {
+    const analyst = [turn(bash("printf 'return x;\\r\\n' > dos.js"), call("grep", { pattern: "x;$" })), planned()];
+    const issue = await factory.label({ script: { analyst, implementer: [changed()] } });
+    await issue.reaches("finished");
+    expect(issue.requests("analyst")[1].results[1]).toMatch(/^dos\.js:1:return x;\s*$/);
+  });
+
   test("does not repeat a request that the provider refused", async () => {
     const issue = await factory.label({ script: { classifier: () => failure(401, "Bad key") } });
     expect((await issue.reaches("failed")).reason).toContain("Bad key");

@@ -38,7 +38,10 @@ function commit(message, files) {
   commits[message] = git("rev-parse", "HEAD");
 }
 
+let isDown = false;
+
 function script(request) {
+  if (isDown) return Response.json({ error: { message: "Out of credit" } }, { status: 402 });
   const title = Object.keys(FIXES).find((name) => request.brief.includes(`<work_item>\n${name}`));
   const [before, after] = FIXES[title].map(release);
   const source = Object.keys(after).filter((file) => /^[^/]+\.js$/.test(file) && after[file] !== before[file]);
@@ -111,7 +114,14 @@ test("the real fix solves all and a wrong one none; it stops at its budget, resu
     expect.stringMatching(/its tests pass without the fix[\s\S]*Solved[\s\S]*budget is spent/),
   ]);
 
-  const whole = await backtest(...lineUps, "--json");
+  isDown = true;
+  expect(await backtest(...lineUps)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Out of credit\s+.*not counted/),
+  });
+  isDown = false;
+
+  const whole = await backtest("--models", " Compatible/right", "--compare", "compatible/wrong", "--json");
   expect(whole.code, whole.stderr).toBe(0);
   const {
     lineUps: [right, wrong],
@@ -130,8 +140,8 @@ test("the real fix solves all and a wrong one none; it stops at its budget, resu
   });
   expect(comparison).toMatchObject({ onlyFirst: 3, onlySecond: 0 });
   expect(skipped.map(({ title }) => title)).toEqual(["Fix a comment"]);
-  // Six turns for each of six attempts: nothing was done twice.
-  expect(model.requests).toHaveLength(36);
+  // Six turns for each of six attempts, and the one that was refused: nothing was done twice.
+  expect(model.requests).toHaveLength(37);
 
   for (const { title, objects } of seen) {
     const later = git("rev-list", "--objects", "--no-object-names", "HEAD", `^${commits[title]}~`).split("\n");

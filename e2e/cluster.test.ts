@@ -144,8 +144,13 @@ describe.skipIf(lacksPostgres)("two nodes on one Postgres", () => {
     expect(await sql(`select recoveries from runs where id = '${id}'`)).toEqual([{ recoveries: 0 }]);
   });
 
+  test("a node that was not given the others' secret is refused", () =>
+    expect((async () => (await startNode("forgetful", { FACTORY_SECRET: "" })).ready())()).rejects.toThrow(
+      "the same on every node",
+    ));
+
   test("a backup taken while it runs restores into an embedded install, whose retention then keeps only what is needed", async () => {
-    await sql("update runs set ended_at = ended_at - interval '31 days'");
+    await sql("update runs set ended_at = ended_at - interval '31 days', title = title || U&'\\2028 \\2029'");
     const { items } = await factory.api("/runs");
     const delivered = items.find(({ status }) => status === "delivered");
     const diff = await factory.api(`/runs/${delivered.id}/diff`);

@@ -73,7 +73,7 @@ describe.concurrent("with no webhooks", () => {
     await issue.reaches("finished");
   });
 
-  test("red CI, a review and the merge of a draft are all seen", async () => {
+  test("red CI, a review, and the closing and reopening of a draft are all seen", async () => {
     const implementer = ({ brief }) =>
       brief.includes("<assignment>") ? implementing(bash("echo more >> notes.txt")) : implementing(FIX, NEW_TEST);
     const pull = await (await factory.label({ script: { implementer } })).draft();
@@ -89,6 +89,9 @@ describe.concurrent("with no webhooks", () => {
     await pull.reaches("delivered", { kind: "revision" });
     await factory.github(`PATCH /pulls/${pull.number}`, { state: "closed" });
     await until(async () => (await factory.api(`/runs/${pull.run.id}`)).pullRequest.state === "closed");
+    await factory.hub.commit(REPO, { branch: pull.run.branch, from: "main", files: { "again.txt": "1\n" } });
+    await factory.github(`PATCH /pulls/${pull.number}`, { state: "open" });
+    await until(async () => (await factory.api(`/runs/${pull.run.id}`)).pullRequest.state === "open");
   });
 
   test("a person's pull request gets one summary", async () => {

@@ -71,7 +71,7 @@ describe("the team's tools", () => {
     });
 
     const { id } = await tools("call queue recent-changes", ...args);
-    expect(await factory.api("/calls", { tool: "recent-changes", args: { count: 30 } })).toMatchObject({
+    expect(await factory.api("/calls", { tool: " Team__Recent-changes", args: { count: 30 } })).toMatchObject({
       id,
       status: "pending",
     });

@@ -5,7 +5,8 @@ import { emit } from "@/lib/runs/events";
 import { bothEnds } from "@/lib/text/clip";
 import type { Model } from "./models";
 import { contextWindowOf } from "./prices";
-import { compacted, type Entry, estimateTokens, type Transcript, textOf } from "./transcript";
+import { privateNames, type Tool } from "./tool";
+import { compacted, type Entry, estimateTokens, forgetting, type Transcript, textOf } from "./transcript";
 import { takeTurn } from "./turn";
 
 /** Past this, a longer prompt costs more and is read less well, whatever the window allows. */
@@ -26,7 +27,7 @@ export const roomFor = (model: Model) => Math.min(contextWindowOf(model.id) * 0.
 export async function compact(
   context: RunContext,
   stage: Stage,
-  model: Model,
+  { model, tools }: { model: Model; tools: Tool[] },
   transcript: Transcript,
   roomTokens: number,
 ) {
@@ -37,7 +38,9 @@ export async function compact(
 
   let entry: Extract<Entry, { keep: number }> = { kind: "prune", keep };
   if (estimateTokens(compacted(messages, entry)) > roomTokens * 0.6) {
-    const content = bothEnds(JSON.stringify(older.map(({ role, content }) => [role, content])), roomTokens * 2);
+    // A summary is kept when the speaker changes, so nothing private may go into it.
+    const shared = forgetting(older, privateNames(tools));
+    const content = bothEnds(JSON.stringify(shared.map(({ role, content }) => [role, content])), roomTokens * 2);
     const { message } = await takeTurn(context, stage, {
       model,
       instructions: INSTRUCTIONS,

@@ -10,8 +10,8 @@ import { StageFailure, updateStage } from "@/lib/runs/stages";
 import { type CallResult, checkForLoop, interrupted, runCall, toResultMessage } from "./calls";
 import { compact, roomFor } from "./compaction";
 import type { Model } from "./models";
-import type { Tool } from "./tool";
-import { callsIn, Transcript, textOf } from "./transcript";
+import { privateNames, type Tool } from "./tool";
+import { callsIn, isPaused, Transcript, textOf } from "./transcript";
 import { PromptTooLong, type Turn, takeTurn } from "./turn";
 
 export interface Agent {
@@ -58,7 +58,7 @@ export async function runAgent(context: RunContext, stage: Stage, agent: Agent):
     }
     if (!agent.ignoresDirections) await hearDirections(context, stage, transcript);
     const last = transcript.messages.at(-1);
-    if (last?.role === "assistant") {
+    if (last?.role === "assistant" && !isPaused(last)) {
       const { reminder } = agent;
       if (!reminder) return textOf(last);
       await fenced(context, () => transcript.say(reminder));
@@ -78,7 +78,7 @@ export async function runAgent(context: RunContext, stage: Stage, agent: Agent):
 async function brief(context: RunContext, agent: Agent, transcript: Transcript): Promise<void> {
   const text = await agent.brief();
   const abandoned = transcript.unansweredCalls().map(interrupted);
-  const privateTools = agent.tools.filter(({ isPrivate }) => isPrivate).map(({ name }) => name);
+  const privateTools = privateNames(agent.tools);
   const holdsPrivate = transcript.messages.flatMap(callsIn).some(({ toolName }) => privateTools.includes(toolName));
   await fenced(context, async () => {
     if (abandoned.length > 0) await transcript.append({ kind: "message", message: toResultMessage(abandoned) });
@@ -90,7 +90,10 @@ async function brief(context: RunContext, agent: Agent, transcript: Transcript):
 
 async function speak(context: RunContext, stage: Stage, agent: Agent, transcript: Transcript): Promise<void> {
   const startedAt = Date.now();
-  const { message, costUsd, tokens } = await turnThatFits(context, stage, agent, transcript);
+  const { message, cutShort, costUsd, tokens } = await turnThatFits(context, stage, agent, transcript);
+  // A station is reminded and goes on. Anyone else's words are the result, and half of them must not pass for that.
+  if (cutShort && !agent.reminder && (!message || callsIn(message).length === 0))
+    throw new Error(`${agent.model.id} stopped before it had answered: ${cutShort}.`);
   if (!message) return;
   const calls = callsIn(message).map(({ toolCallId: id, toolName: name, input }) => ({
     id,
@@ -106,14 +109,14 @@ async function speak(context: RunContext, stage: Stage, agent: Agent, transcript
 
 async function turnThatFits(context: RunContext, stage: Stage, agent: Agent, transcript: Transcript): Promise<Turn> {
   const { model, instructions, tools, webSearch } = agent;
-  if (transcript.tokens > roomFor(model)) await compact(context, stage, model, transcript, roomFor(model));
+  if (transcript.tokens > roomFor(model)) await compact(context, stage, agent, transcript, roomFor(model));
   for (let shrinks = 0; ; shrinks++) {
     try {
       return await takeTurn(context, stage, { model, instructions, tools, webSearch, messages: transcript.messages });
     } catch (error) {
       // The window is smaller than we thought, and all that we know of it is that this prompt does not fit.
       const canShrink = error instanceof PromptTooLong && shrinks < SHRINKS;
-      if (!canShrink || !(await compact(context, stage, model, transcript, transcript.tokens))) throw error;
+      if (!canShrink || !(await compact(context, stage, agent, transcript, transcript.tokens))) throw error;
     }
   }
 }

@@ -11,13 +11,17 @@ function lookUp(id: string, usage: Record<string, number | undefined>) {
 }
 
 /** What the Gateway says that it charged, else the list price, else null. */
-export function costOf(id: string, usage: LanguageModelUsage, metadata: ProviderMetadata | undefined): number | null {
+export function costOf(
+  id: string,
+  usage: Partial<LanguageModelUsage>,
+  metadata: ProviderMetadata | undefined,
+): number | null {
   const charged = Number.parseFloat(String(metadata?.gateway?.cost));
   if (!Number.isNaN(charged)) return charged;
   const price = lookUp(id, {
     input_tokens: usage.inputTokens ?? 0,
-    cache_read_tokens: usage.inputTokenDetails.cacheReadTokens ?? 0,
-    cache_write_tokens: usage.inputTokenDetails.cacheWriteTokens ?? 0,
+    cache_read_tokens: usage.inputTokenDetails?.cacheReadTokens ?? 0,
+    cache_write_tokens: usage.inputTokenDetails?.cacheWriteTokens ?? 0,
     output_tokens: usage.outputTokens ?? 0,
   });
   return price?.total_price ?? null;

@@ -37,3 +37,5 @@ export function schemaOf({ input, jsonSchema }: Pick<Tool, "input" | "jsonSchema
     });
   return schema;
 }
+
+export const privateNames = (tools: Tool[]) => tools.filter(({ isPrivate }) => isPrivate).map(({ name }) => name);

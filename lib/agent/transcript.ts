@@ -78,7 +78,7 @@ export class Transcript {
   }
 }
 
-const forgetting = (messages: ModelMessage[], tools: string[]) =>
+export const forgetting = (messages: ModelMessage[], tools: string[]) =>
   pruneMessages({ messages, reasoning: "all", toolCalls: [{ type: "all", tools }] });
 
 export function compacted(messages: ModelMessage[], entry: Extract<Entry, { keep: number }>): ModelMessage[] {
@@ -106,6 +106,12 @@ export function compacted(messages: ModelMessage[], entry: Extract<Entry, { keep
 export function callsIn(message: ModelMessage): ToolCallPart[] {
   if (message.role !== "assistant" || typeof message.content === "string") return [];
   return message.content.filter((part): part is ToolCallPart => part.type === "tool-call" && !part.providerExecuted);
+}
+
+/** A provider may pause a turn during its own web search. It goes on if that turn is sent back with nothing after it. */
+export function isPaused({ content }: ModelMessage): boolean {
+  const last = typeof content === "string" ? undefined : content.at(-1);
+  return last?.type === "tool-call" && last.providerExecuted === true;
 }
 
 export function textOf({ content }: ModelMessage): string {

@@ -1,18 +1,15 @@
-import { APICallError, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
-import { sql } from "drizzle-orm";
-import { db, transaction } from "@/db";
-import { runs, type Stage, spend } from "@/db/schema";
+import { APICallError, type FinishReason, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
+import type { Stage } from "@/db/schema";
 import { explain } from "@/lib/errors";
 import { backoffMs, requestedDelayMs, retrying } from "@/lib/retry";
 import { requireBudget } from "@/lib/runs/budget";
-import { fenced, Interrupt, type RunContext, updateRun } from "@/lib/runs/context";
+import { fenced, Interrupt, type RunContext } from "@/lib/runs/context";
 import { emit } from "@/lib/runs/events";
 import { updateStage } from "@/lib/runs/stages";
 import { mask } from "@/lib/text/mask";
+import { charge } from "./charge";
 import type { Model } from "./models";
-import { costOf } from "./prices";
 import { schemaOf, type Tool } from "./tool";
-import { estimateTokens } from "./transcript";
 
 const TURN_MS = 20 * 60_000;
 const DRAFT_EVERY_MS = 250;
@@ -29,17 +26,27 @@ export interface Prompt {
 export interface Turn {
   /** Undefined when the model said nothing at all. */
   message: ModelMessage | undefined;
+  /** Why it stopped before it had finished, if it did. */
+  cutShort: string | undefined;
   costUsd: number;
   tokens: number;
 }
 
 export class PromptTooLong extends Error {}
 
+/** How a run's reason begins when its model could not be reached, or would not serve it. */
+export const PROVIDER_FAILURE = /^[\w-]+\/\S+ failed: /;
+
+const CUT_SHORT: Partial<Record<FinishReason, string>> = {
+  length: "it ran out of room",
+  "content-filter": "its provider's filter refused the reply",
+};
+
 /** One model call, within the budget, retried as the provider asks, and accounted for. */
 export async function takeTurn(context: RunContext, stage: Stage, prompt: Prompt): Promise<Turn> {
   await requireBudget(context);
   const { id: model } = prompt.model;
-  const { message, usage, metadata } = await retrying(() => stream(context, stage, prompt), {
+  const { message, cutShort, ...billing } = await retrying(() => stream(context, stage, prompt), {
     attempts: ATTEMPTS,
     signal: context.signal,
     delayFor: modelDelayMs,
@@ -49,32 +56,14 @@ export async function takeTurn(context: RunContext, stage: Stage, prompt: Prompt
     },
   }).catch((error) => {
     if (error instanceof Interrupt) throw error;
-    const Failure = isTooLong(error) ? PromptTooLong : Error;
-    throw new Failure(`${model} failed: ${explain(error)}`);
+    if (isTooLong(error)) throw new PromptTooLong(`${model} refused the prompt as too long: ${explain(error)}`);
+    throw new Error(`${model} failed: ${explain(error)}`);
   });
-
-  // A server that reports no usage must not make a run free.
-  const inputTokens = usage.inputTokens ?? estimateTokens(prompt.messages);
-  const outputTokens = usage.outputTokens ?? estimateTokens(message ?? "");
-  const tokens = inputTokens + outputTokens;
-  const price = costOf(model, { ...usage, inputTokens, outputTokens }, metadata);
-  const costUsd = price ?? 0;
-  await transaction(async () => {
-    await updateRun(context, {
-      costUsd: sql`${runs.costUsd} + ${costUsd}`,
-      unpricedTokens: sql`${runs.unpricedTokens} + ${price === null ? tokens : 0}`,
-    });
-    const { id: runId, repo, kind } = context.run;
-    const cachedTokens = usage.inputTokenDetails.cacheReadTokens ?? 0;
-    await db()
-      .insert(spend)
-      .values({ runId, repo, kind, model, inputTokens, cachedTokens, outputTokens, costUsd, priced: price !== null });
-    await updateStage(stage, { model, costUsd: stage.costUsd + costUsd, tokens: stage.tokens + tokens });
-  });
-  return { message, costUsd, tokens };
+  return { message, cutShort, ...(await charge(context, stage, prompt, { output: message ?? "", ...billing })) };
 }
 
-async function stream(context: RunContext, stage: Stage, { model, instructions, messages, ...prompt }: Prompt) {
+async function stream(context: RunContext, stage: Stage, prompt: Prompt) {
+  const { model, instructions, messages } = prompt;
   const silenceSeconds = context.settings.modelSilenceSeconds;
   const silence = new AbortController();
   const timer = setTimeout(
@@ -82,6 +71,7 @@ async function stream(context: RunContext, stage: Stage, { model, instructions, 
     silenceSeconds * 1000,
   );
   const abortSignal = AbortSignal.any([context.signal, silence.signal, AbortSignal.timeout(TURN_MS)]);
+  let streamed = "";
   try {
     const result = streamText({
       model: model.language,
@@ -98,6 +88,8 @@ async function stream(context: RunContext, stage: Stage, { model, instructions, 
     for await (const part of result.stream) {
       timer.refresh();
       if (part.type === "error") throw part.error;
+      if (part.type === "text-delta" || part.type === "reasoning-delta") streamed += part.text;
+      if (part.type === "tool-input-delta") streamed += part.delta;
       if (part.type !== "text-delta") continue;
       draft += part.text;
       if (Date.now() - savedAt < DRAFT_EVERY_MS) continue;
@@ -111,7 +103,11 @@ async function stream(context: RunContext, stage: Stage, { model, instructions, 
     if (finishReason === "error" || (finishReason === "other" && !rawFinishReason))
       throw new Error("Its reply was cut off.");
     const message = (await result.responseMessages).find(({ role }) => role === "assistant");
-    return { message, usage, metadata: providerMetadata };
+    return { message, cutShort: CUT_SHORT[finishReason], usage, metadata: providerMetadata };
+  } catch (error) {
+    // A provider bills for what it has begun to send.
+    if (streamed) await charge(context, stage, prompt, { output: streamed });
+    throw error;
   } finally {
     clearTimeout(timer);
   }

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { db } from "@/db";
 import { type Run, runs } from "@/db/schema";
+import { PROVIDER_FAILURE } from "@/lib/agent/turn";
 import type { Candidate } from "@/lib/courier/candidate";
 import { fingerprint } from "@/lib/ids";
 import { startLine } from "@/lib/intake/request";
-import { stopRun, wakeRun } from "@/lib/runs/control";
+import { resumeRun, stopRun, wakeRun } from "@/lib/runs/control";
 import { findRun, isLive } from "@/lib/runs/create";
 import { advance } from "@/lib/runs/drive";
 import { holdsOf } from "@/lib/runs/holds";
@@ -30,6 +31,8 @@ async function spentBy(rows: Pick<Run, "costUsd" | "unpricedTokens">[]): Promise
 
 export const spentSoFar = async () => spentBy(await db().select().from(runs));
 
+const providerFailed = ({ status, reason }: Run) => status === "failed" && PROVIDER_FAILURE.test(reason ?? "");
+
 /** Gives a task to the real line, and grades what it makes. Null if `leftUsd` ran out first; the run can then go on later. */
 export async function attempt(
   workshop: Workshop,
@@ -46,9 +49,13 @@ export async function attempt(
   await saveSettings({ ...settings, dayBudgetUsd: Number.MAX_SAFE_INTEGER, repos }, version, OPERATOR);
 
   await workshop.serve(repo, task);
-  if (earlier) await wakeRun(id);
+  if (earlier) await (providerFailed(earlier) ? resumeRun(id, OPERATOR) : wakeRun(id));
   else await startLine({ id, repo, principal: OPERATOR, trust: "unattended", title: task.title, body: task.body });
   const run = await driveToRest(id, onStage);
+  if (providerFailed(run))
+    throw new Error(
+      `${run.reason}\nThat says nothing of the model, so it is not counted. Run the same command to go on.`,
+    );
   const isBroke = run.status === "parked" && (await holdsOf(id)).some(({ kind }) => kind === "budget");
   if (isBroke && runBudgetUsd < env().FACTORY_RUN_BUDGET_USD) return null;
   // Nobody is here to answer a question or grant more.
@@ -99,8 +106,9 @@ async function grade(workshop: Workshop, task: Task, lineUp: LineUp, run: Run): 
       : null,
     costUsd: run.costUsd,
     unpricedTokens: run.unpricedTokens,
+    // A station's own count leaves out the wait between two sittings.
     durationMs: stages.reduce(
-      (sum, { startedAt, endedAt }) => sum + Number(endedAt ?? startedAt) - Number(startedAt),
+      (sum, { activeMs, startedAt, endedAt }) => sum + (activeMs || Number(endedAt ?? startedAt) - Number(startedAt)),
       0,
     ),
     patch: isDelivered ? String(await patchBetween(workshop.git(repo), task.base, `refs/heads/${branch}`)) : "",

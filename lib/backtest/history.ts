@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
-import path from "node:path";
-import { Git } from "@/lib/practice/hub/git";
+import type { Git } from "@/lib/practice/hub/git";
 import { isCode, isTestFile } from "@/lib/proof/test-files";
 import { decidesDependencies } from "@/lib/workspace/manifest";
 
@@ -20,16 +18,6 @@ export interface Task {
   base: string;
   /** What really fixed it, as patches. Absent when another harness does the grading. */
   answer?: () => Promise<{ tests: Buffer; fix: Buffer }>;
-}
-
-export async function openRepository(folder: string): Promise<Git> {
-  if (!existsSync(folder)) throw new Error(`The folder ${folder} does not exist.`);
-  const git = new Git(existsSync(path.join(folder, ".git")) ? path.join(folder, ".git") : folder);
-  const head = await git.resolve("HEAD").catch(() => {
-    throw new Error(`${folder} is not the top folder of a git repository.`);
-  });
-  if (!head) throw new Error(`${folder} has no commits.`);
-  return git;
 }
 
 /** Commits that say that they fix something, and that change both tests and code. Newest first. */

@@ -3,11 +3,13 @@ import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { explain } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
+import { openFolder } from "@/lib/practice/hub/folder";
 import { dataFolder } from "@/lib/server/data-folder";
+import { tidy } from "@/lib/settings/environment";
 import { dollars, oneLine } from "@/lib/text/clip";
 import { attempt, spentSoFar } from "./attempt";
 import { whyUnfair } from "./grade";
-import { openRepository, pastFixes, type Task } from "./history";
+import { pastFixes, type Task } from "./history";
 import type { LineUp } from "./line-up";
 import { type BacktestRecord, backtestRecord, type Result } from "./report";
 import { recordFile } from "./store";
@@ -32,7 +34,7 @@ export async function runBacktest(plan: Plan) {
   const { folder, sweBench, lineUps, limit } = plan;
   const tasks = sweBench
     ? await readInstances(sweBench, folder)
-    : await pastFixes(await openRepository(folder), limit * CANDIDATES_PER_TASK);
+    : await pastFixes((await openFolder(folder)).source, limit * CANDIDATES_PER_TASK);
   if (tasks.length === 0) {
     throw new Error(
       sweBench
@@ -40,10 +42,13 @@ export async function runBacktest(plan: Plan) {
         : `No commit in ${folder} says that it is a fix and changes both tests and code.`,
     );
   }
-  const settings = Object.entries(process.env).filter(([name]) =>
-    /^FACTORY_(?:MODEL(?!_API_KEY|_BASE_URL)\w*|\w+_COMMAND)$/.test(name),
-  );
-  const id = fingerprint(folder, sweBench, lineUps, settings.sort());
+  const given = Object.entries(tidy(process.env)).sort();
+  const settings = given.filter(([name]) => /^FACTORY_(?:MODEL(?!_API_KEY)\w*|\w+_COMMAND)$/.test(name));
+  // Which providers have a key decides the default models.
+  const providers = given
+    .map(([name]) => name)
+    .filter((name) => /^(?:ANTHROPIC|OPENAI|AI_GATEWAY)_API_KEY$/.test(name));
+  const id = fingerprint(folder, sweBench, lineUps, settings, providers);
   const file = recordFile(dataFolder(), id);
   const home = path.dirname(file);
   if (plan.fresh) await rm(home, { recursive: true, force: true });
@@ -59,6 +64,7 @@ export async function runBacktest(plan: Plan) {
   };
   const stored = existsSync(file) ? JSON.parse(await readFile(file, "utf8")) : blank;
   const record = backtestRecord.parse({ updatedAt: new Date().toISOString(), ...stored });
+  record.skipped = record.skipped.filter(({ wasError }) => !wasError);
   const save = async () => {
     record.updatedAt = new Date().toISOString();
     await writeFile(`${file}.new`, JSON.stringify(record));
@@ -87,8 +93,8 @@ async function workThrough(
     if (record.skipped.some((skip) => skip.task === task.id)) continue;
     const name = `${task.answer ? task.id.slice(0, 7) : task.id} ${oneLine(task.title, 60)}`;
     if (!record.fair.includes(task.id)) {
-      const reason = await vet(workshop, task, lineUps, () => progress(`Checking ${name}`));
-      if (reason) record.skipped.push({ task: task.id, title: oneLine(task.title, 200), reason });
+      const { reason, wasError } = await vet(workshop, task, lineUps, () => progress(`Checking ${name}`));
+      if (reason) record.skipped.push({ task: task.id, title: oneLine(task.title, 200), reason, wasError });
       else record.fair.push(task.id);
       await save();
       if (reason) {
@@ -114,12 +120,20 @@ async function workThrough(
   return true;
 }
 
-async function vet(workshop: Workshop, task: Task, [lineUp]: LineUp[], onStart: () => void): Promise<string | null> {
-  if (!task.answer || !lineUp) return null;
+async function vet(
+  workshop: Workshop,
+  task: Task,
+  [lineUp]: LineUp[],
+  onStart: () => void,
+): Promise<{ reason: string | null; wasError?: boolean }> {
+  if (!task.answer || !lineUp) return { reason: null };
   onStart();
   const repo = repositoryFor(task, lineUp);
   await workshop.serve(repo, task);
-  return whyUnfair(repo, task, await task.answer()).catch((error) => oneLine(explain(error), 300));
+  return whyUnfair(repo, task, await task.answer()).then(
+    (reason) => ({ reason }),
+    (error) => ({ reason: oneLine(explain(error), 300), wasError: true }),
+  );
 }
 
 function outcomeOf({ isDelivered, passes, reason }: Result): string {

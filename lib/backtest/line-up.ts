@@ -12,6 +12,7 @@ export function readLineUp(written: string): LineUp {
     .map((part) => part.trim())
     .filter(Boolean);
   const models: LineUp["models"] = {};
+  const names: string[] = [];
   for (const part of parts.filter((part) => part.toLowerCase() !== "configured")) {
     const [id = "", station] = part.split(/\s*=\s*/).reverse();
     const agents = AGENTS.filter((agent) => station === undefined || agent === station.toLowerCase());
@@ -20,6 +21,7 @@ export function readLineUp(written: string): LineUp {
       throw new Error(`There is no station called ${station}. There are: ${AGENTS.slice(1).join(", ")}.`);
     if (!model) throw new Error(`"${id}" is not a model. Write it as vendor/model.`);
     for (const agent of agents) if (station || !models[agent]) models[agent] = model;
+    names.push(station ? `${station.toLowerCase()}=${model}` : model);
   }
-  return { name: parts.join(",") || "configured", models };
+  return { name: names.join(",") || "configured", models };
 }

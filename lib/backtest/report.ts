@@ -25,7 +25,10 @@ export const backtestRecord = z.object({
   updatedAt: z.iso.datetime(),
   lineUps: z.array(z.string()).min(1).max(2),
   fair: z.array(z.string()),
-  skipped: z.array(z.object({ task: z.string(), title: z.string(), reason: z.string() })),
+  /** One that an error kept from being judged, such as a registry that was down, is tried again at the next sitting. */
+  skipped: z.array(
+    z.object({ task: z.string(), title: z.string(), reason: z.string(), wasError: z.boolean().optional() }),
+  ),
   results: z.array(result),
 });
 export type BacktestRecord = z.infer<typeof backtestRecord>;

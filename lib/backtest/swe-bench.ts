@@ -3,8 +3,9 @@ import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { explain } from "@/lib/errors";
+import { openFolder } from "@/lib/practice/hub/folder";
 import { describeIssues } from "@/lib/settings/fields";
-import { openRepository, type Task } from "./history";
+import type { Task } from "./history";
 
 const field = z.string("is required").trim().min(1);
 
@@ -39,7 +40,7 @@ async function toTask(value: unknown, folder: string): Promise<Task> {
   const { instance_id: id, repo, base_commit, problem_statement } = parsed.data;
   const clones = [repo.replace("/", "__"), path.basename(repo)].map((name) => path.join(folder, name));
   const clone = clones.find((candidate) => existsSync(path.join(candidate, ".git"))) ?? folder;
-  const source = await openRepository(clone);
+  const source = (await openFolder(clone)).source;
   const base = await source.resolve(base_commit);
   if (!base) throw new Error(`${clone} does not have the commit ${base_commit} of ${repo}.`);
   return { id, title: problem_statement.split(/\r?\n/)[0] ?? id, body: problem_statement, source, base };

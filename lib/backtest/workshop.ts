@@ -50,14 +50,7 @@ export async function openWorkshop(folder: string, tasks: Task[], lineUps: LineU
     async serve(repo: string, { source, base }: Task): Promise<void> {
       if (!hub.hasRepository(repo)) await hub.createRepository({ name: repo, private: true });
       hub.setRole(repo, BOT, "write");
-      await this.git(repo).run([
-        "fetch",
-        "--quiet",
-        "--no-tags",
-        "--update-shallow",
-        source.dir,
-        `${base}:refs/heads/main`,
-      ]);
+      await this.git(repo).run(["fetch", "--quiet", "--no-tags", source.dir, `${base}:refs/heads/main`]);
     },
 
     async discard(repo: string): Promise<void> {

@@ -23,7 +23,8 @@ export async function backUp(file: string): Promise<Totals> {
     for await (const line of contents()) {
       if (line.kind === "rows") totals.rows += line.rows.length;
       if (line.kind === "file") totals.files++;
-      yield `${JSON.stringify(line)}\n`;
+      // JSON leaves these two as they are, and Node reads each as the end of a line.
+      yield `${JSON.stringify(line).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
     }
   }
   const partial = `${file}.partial`;

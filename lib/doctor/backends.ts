@@ -7,6 +7,7 @@ import { newId } from "@/lib/ids";
 import { sandboxes } from "@/lib/sandbox";
 import { exec } from "@/lib/sandbox/exec";
 import { isAllowedHost } from "@/lib/sandbox/hosts";
+import { probeName } from "@/lib/sandbox/probe";
 import { OVERDUE_MS, windClock } from "@/lib/server/clock";
 import { echo } from "@/lib/server/workflows";
 import { settingsFor } from "@/lib/settings";
@@ -52,11 +53,12 @@ async function keepsSandboxIn(signal: AbortSignal): Promise<Finding> {
   const { hostname } = new URL(url);
   const { allowedHosts } = await settingsFor(FACTORY_REPO[0] ?? "");
   if (isAllowedHost(hostname, allowedHosts)) return off(`${hostname} is on the allowlist, so it cannot be the test.`);
-  const sandbox = await sandboxes().create(newId("probe"));
+  const sandbox = await sandboxes().create(probeName());
   const args = ["--silent", "--fail", "--max-time", "10", "--output", "/dev/null", url];
   const asking = exec(sandbox, { cmd: "curl", args, timeoutMs: 20_000 }, signal);
   const { exitCode } = await asking.finally(() => sandboxes().delete(sandbox.name));
   if (exitCode === 127) return warn("The sandbox has no curl to test the firewall with.");
+  if (exitCode > 128) return warn("The request was killed before it showed anything.");
   return exitCode === 0
     ? fail(`A sandbox reached ${hostname}, which is not on the allowlist.`)
     : ok(`A sandbox could not reach ${hostname}, which is not on the allowlist.`);

@@ -8,7 +8,7 @@ import { identity } from "@/lib/github/credentials";
 import { isOwnComment } from "@/lib/github/marker";
 import { fingerprint } from "@/lib/ids";
 import { log } from "@/lib/log";
-import { openPulls } from "@/lib/pulls/store";
+import { findPull, openPulls } from "@/lib/pulls/store";
 import { holdsOf } from "@/lib/runs/holds";
 import { env } from "@/lib/settings/environment";
 import { afterMention } from "@/lib/text/mention";
@@ -172,9 +172,13 @@ async function sweepPulls(window: Window): Promise<void> {
   const open = await allPages((page) => rest.pulls.list({ ...at, state: "open", ...page }));
   for (const live of open) {
     const isNew = Date.parse(live.created_at) >= Math.max(since, watchedSince);
-    if (isNew && !ours.some(({ number }) => number === live.number)) {
-      await report(repo, "pull_request.opened", summaryKey(live.number), { pull_request: live });
-    }
+    if (Date.parse(live.updated_at) < since || ours.some(({ number }) => number === live.number)) continue;
+    const closed = await findPull({ repo, number: live.number });
+    if (closed)
+      await report(repo, "pull_request.reopened", `reopened:${live.number}:${closed.closedAt?.getTime()}`, {
+        pull_request: live,
+      });
+    else if (isNew) await report(repo, "pull_request.opened", summaryKey(live.number), { pull_request: live });
   }
   for (const pull of ours) {
     const live =
@@ -207,10 +211,13 @@ async function sweepReviews({ repo, number }: PullRequest, live: object): Promis
 }
 
 async function sweepCi({ repo, branch, ci: known }: PullRequest, commit: string): Promise<void> {
-  const ci = ciResultOf(commit, await checksOn(repo, commit));
+  const checks = await checksOn(repo, commit);
+  const ci = ciResultOf(commit, checks);
   const gist = (result: typeof known) => `${result?.commit}:${result?.state}:${result?.failed}`;
   if (ci.state === "none" || gist(ci) === gist(known)) return;
-  await report(repo, "check_suite.completed", `checks:${gist(known)}:${gist(ci)}`, {
+  // A rerun can go the same way as the first try, and has new jobs.
+  const jobs = checks.map(({ jobId }) => jobId);
+  await report(repo, "check_suite.completed", `checks:${gist(known)}:${gist(ci)}:${jobs}`, {
     check_suite: { head_sha: commit, head_branch: branch },
   });
 }

@@ -100,15 +100,14 @@ test("serves a folder's commits, afresh at each start, and never writes to it", 
   expect(await subjects()).toEqual(["First"]);
 });
 
-test("serves a shallow clone and a linked work tree", async () => {
+test("serves a linked work tree, and refuses a shallow clone", async () => {
   const { folder, git, commit } = project("deep");
   for (const message of ["First", "Second"]) commit(message);
   git("clone", "--depth=1", `file://${folder}`, "../shallow");
   git("worktree", "add", "../linked");
-  await restart({ folder: path.join(dir, "shallow") });
-  expect(await read("/commits")).toHaveLength(1);
   await restart({ folder: path.join(dir, "linked") });
   expect(await read("")).toMatchObject({ default_branch: "linked" });
+  await expect(restart({ folder: path.join(dir, "shallow") })).rejects.toThrow("git fetch --unshallow");
 });
 
 test("says what is wrong with a folder, or with its own state", async () => {

@@ -50,7 +50,7 @@ async function takeUpWork(): Promise<void> {
   const { DATABASE_URL, FACTORY_SECRET, FACTORY_DATA_DIR } = env();
   if (!DATABASE_URL) await Promise.all([expireAllLeases(), releaseAllClaims()]);
   const generated = await readFile(secretFile(FACTORY_DATA_DIR), "utf8").catch(() => "");
-  if (DATABASE_URL && generated.trim() === FACTORY_SECRET) await requireSameSecret(FACTORY_SECRET);
+  if (DATABASE_URL) await requireSameSecret(FACTORY_SECRET, { isGenerated: generated.trim() === FACTORY_SECRET });
   await makeSweepsDue();
 }
 

@@ -9,6 +9,7 @@ import { announceNews } from "@/lib/notify";
 import { admitRuns } from "@/lib/runs/queue";
 import { driveRun } from "@/lib/runs/workflow";
 import { runOfSandbox, sandboxes } from "@/lib/sandbox";
+import { isProbeInUse } from "@/lib/sandbox/probe";
 import { fireDueSchedules } from "@/lib/schedules";
 import { forgetOldRecords } from "./retention";
 import { vacuumGrownTables } from "./vacuum";
@@ -38,6 +39,6 @@ async function removeStraySandboxes(): Promise<void> {
   const names = await sandboxes().list();
   const working = await db().select({ id: runs.id }).from(runs).where(eq(runs.status, "running"));
   for (const name of names) {
-    if (!working.some(({ id }) => id === runOfSandbox(name))) await sandboxes().delete(name);
+    if (!isProbeInUse(name) && !working.some(({ id }) => id === runOfSandbox(name))) await sandboxes().delete(name);
   }
 }

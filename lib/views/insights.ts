@@ -17,7 +17,7 @@ const CAUSES: [cause: string, reason: RegExp][] = [
   ["Revisions ran out", /^The change was still not right/],
   ["A station did not finish", /^The \w+ failed twice/],
   ["The server kept stopping", /^Its process ended/],
-  ["A model call failed", /^[\w-]+\/\S+ failed:/],
+  ["A model call failed", /^[\w-]+\/\S+ (?:failed|refused|stopped)\b/],
   ["A write was refused", /^\w+__\w+ (?:failed|is \w+):/],
   ["Set-up or the sandbox failed", /set-?up|sandbox/i],
 ];

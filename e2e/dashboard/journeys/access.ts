@@ -1,7 +1,8 @@
 import { globSync, readFileSync } from "node:fs";
 import { test } from "vitest";
+import { chatWith } from "../../support/conversations";
 import { REPO } from "../../support/factory";
-import { classified } from "../../support/stations";
+import { call, classified } from "../../support/stations";
 import { button, expect, glance, inspect } from "../support/browser";
 import { VAULT } from "../support/team";
 
@@ -79,6 +80,12 @@ export function access(team) {
     for (const path of ["/runs", "/deliveries", "/calls", "/inbox"]) {
       expect(await (await page.request.get(`/api/v1${path}`)).text(), path).not.toContain(VAULT);
     }
+
+    const { call: unparked } = await chatWith(factory, { repo: REPO }).use(
+      call("github__createIssue", { title: "From a chat" }),
+    );
+    expect([unparked.status, await statusOf(`/calls/${unparked.id}`)]).toEqual(["succeeded", 404]);
+    expect(await (await page.request.get("/api/v1/calls")).text()).not.toContain(unparked.id);
 
     await page.goto("about:blank");
     factory.hub.setRole(REPO, "colleague", "read");

@@ -24,7 +24,15 @@ export const grepTool = (sandbox: Sandbox) =>
     }),
     async run({ pattern, path, glob, context = 0 }, { signal }) {
       const args = [
-        ...["--no-config", "--hidden", "--sort=path", "--line-number", "--with-filename", `--context=${context}`],
+        ...[
+          "--no-config",
+          "--hidden",
+          "--crlf",
+          "--sort=path",
+          "--line-number",
+          "--with-filename",
+          `--context=${context}`,
+        ],
         ...["--max-columns=300", "--max-columns-preview", ...(glob ? [`--glob=${glob}`] : []), "--glob=!.git"],
         ...[`--regexp=${pattern}`, "--", path || "."],
       ];

@@ -50,14 +50,14 @@ async function readPage(address: string, allowedHosts: string[] | undefined, sig
         url = checkAddress(new URL(location, url).href, allowedHosts);
         continue;
       }
-      const type = response.headers.get("content-type") ?? "text/plain";
+      const type = response.headers.get("content-type")?.toLowerCase() ?? "text/plain";
       if (!response.ok) throw new Error(`${url.href} answered ${response.status}.`);
       if (!/^text\/|json|xml|javascript/.test(type)) throw new Error(`${url.href} is ${type}, which is not text.`);
       // A compressed reply could unpack to far more than the limit on the wire.
       if (/gzip|br|deflate|zstd/.test(response.headers.get("content-encoding") ?? "")) {
         throw new Error(`${url.href} is only served compressed.`);
       }
-      const text = await response.text();
+      const text = new TextDecoder(/charset="?([\w-]+)/.exec(type)?.[1]).decode(await response.arrayBuffer());
       return { url: url.href, text: type.includes("html") ? visibleText(text) : stripInvisible(text) };
     }
     throw new Error(`${address} redirects more than ${MAX_REDIRECTS} times.`);

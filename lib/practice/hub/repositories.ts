@@ -1,7 +1,5 @@
-import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import path from "node:path";
-import { Git } from "./git";
+import { openFolder } from "./folder";
 import { ensureLabel } from "./issues";
 import { followBranches, openPulls } from "./pulls";
 import { emailOf } from "./shapes/accounts";
@@ -81,18 +79,13 @@ export async function forkRepository(world: World, parent: Repo, owner: Account)
 
 /** Takes the folder's branches as they are now, and makes the one that is checked out the default. */
 export async function copyFolder(world: World, repo: Repo, folder: string, defaultBranch?: string): Promise<void> {
-  const dotGit = path.resolve(folder, ".git");
-  const source = new Git(existsSync(dotGit) ? dotGit : path.resolve(folder));
-  const head = await source.resolve("HEAD").catch(() => {
-    throw new Error(`${folder} is not the top folder of a git repository.`);
-  });
-  if (!head) throw new Error(`${folder} has no commits. Commit your files first.`);
+  const { source, head } = await openFolder(folder);
   const branch = defaultBranch ?? ((await source.run(["branch", "--show-current"])) || "detached");
   // A pull request's branch may have been fetched into the folder, and moved on here since.
   const spared = openPulls(repo).flatMap(({ pull }) => (pull.head.repo === fullName(repo) ? [pull.head.ref] : []));
   const refspecs = ["+refs/heads/*:refs/heads/*", ...spared.map((ref) => `^refs/heads/${ref}`)];
   const git = world.git(repo);
-  await git.run(["fetch", "--quiet", "--update-shallow", source.dir, "HEAD", ...refspecs]);
+  await git.run(["fetch", "--quiet", source.dir, "HEAD", ...refspecs]);
   if (!spared.includes(branch)) {
     if (!(await source.branches()).has(branch)) await git.run(["update-ref", `refs/heads/${branch}`, head]);
     await git.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);

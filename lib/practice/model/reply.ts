@@ -11,6 +11,8 @@ export interface Reply {
   text?: string;
   /** An `input` that is a string is sent as it is, so it need not be JSON. */
   calls?: { name: string; input: unknown }[];
+  /** Such as "length", where it is not the usual one. */
+  finishReason?: string;
   /** Tokens. Estimated from the lengths unless given. */
   usage?: { input?: number; output?: number; cached?: number };
 }
@@ -27,7 +29,7 @@ function chunksOf(text: string): string[] {
 export function respond(
   c: Context,
   request: ChatRequest,
-  { text = "", calls = [], usage = {} }: Reply,
+  { text = "", calls = [], usage = {}, finishReason }: Reply,
   chunkDelayMs: number,
 ) {
   const toolCalls = calls.map(({ name, input }) => ({
@@ -43,7 +45,7 @@ export function respond(
     prompt_tokens_details: { cached_tokens: cached },
   };
   const envelope = { id: newId("chatcmpl"), created: Math.floor(Date.now() / 1000), model: request.model };
-  const finish_reason = calls.length > 0 ? "tool_calls" : "stop";
+  const finish_reason = finishReason ?? (calls.length > 0 ? "tool_calls" : "stop");
 
   if (!request.stream) {
     const message = { role: "assistant", content: text || null, tool_calls: calls.length > 0 ? toolCalls : undefined };
