@@ -56,12 +56,12 @@ describe.concurrent("the agent loop", () => {
 
   test.for([
     [{ text: "Half an", finishReason: "length" }, "ran out of room"],
-    [{ finishReason: "content-filter" }, "filter refused"],
+    [{ finishReason: "content_filter" }, "filter refused"],
   ])("a conversation whose reply is %o fails, and says why", async ([reply, why]) => {
     const issue = await factory.file();
     await issue.say(`@foreman ${factory.words("what is this?", [turn(call("github__getRepository")), reply])}`);
     await issue.reaches("failed", { kind: "session" });
-    expect(await issue.comments()).toEqual([expect.stringContaining(why)]);
+    expect((await issue.comments()).slice(1)).toEqual([expect.stringContaining(why)]);
   });
 
   test("grep finds the end of a line in a CRLF file", async () => {

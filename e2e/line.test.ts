@@ -66,7 +66,7 @@ describe.concurrent("a draft", () => {
       "no starting value",
       "Start the sum at 0.",
       "Ran it and saw that.",
-      "`node --test`",
+      `\`${factory.variables.FACTORY_CHECK_COMMAND}\``,
       "Cost: ",
       "same vendor",
       `Closes #${issue.number}`,

@@ -68,8 +68,8 @@ export async function startFactory({
     FACTORY_API_TOKEN: API_TOKEN,
     FACTORY_MODEL: "compatible/scripted",
     FACTORY_MODEL_BASE_URL: model.baseUrl,
-    // What `npm test` runs, without the second that npm takes to start.
-    FACTORY_CHECK_COMMAND: "node --test",
+    // What `npm test` runs, without the time that npm and a process for each file take to start.
+    FACTORY_CHECK_COMMAND: "node --test --experimental-test-isolation=none",
     FACTORY_SWEEP_SECONDS: webhooks ? "3600" : "1",
     GITHUB_SERVER_URL: hub.url,
     GITHUB_TOKEN: tokens.maintainer,

@@ -7,6 +7,10 @@ import { NEW_TEST } from "@/e2e/support/stations";
 import { median, ms, onPullRequest, timed, withFactory } from "./support";
 
 const ROUNDS = 5;
+const OPTIONS = {
+  env: { FACTORY_CHECK_COMMAND: "node --test" },
+  settings: { repos: { [REPO]: { summaries: false } } },
+};
 
 /** The same change, the same three runs of the check and the same push, with no sandbox, record or model. */
 const PLAIN = `set -e
@@ -33,7 +37,7 @@ async function byScript(factory, BRANCH) {
 }
 
 export const line = () =>
-  withFactory({ settings: { repos: { [REPO]: { summaries: false } } } }, async (factory) => {
+  withFactory(OPTIONS, async (factory) => {
     let opened = Promise.withResolvers();
     onPullRequest(factory, () => opened.resolve());
     const [ours, plain] = [[], []];

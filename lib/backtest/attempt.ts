@@ -64,7 +64,7 @@ export async function attempt(
 }
 
 /** Does the engine's job for one run, in this process. */
-async function driveToRest(id: string, onStage: (stage: string) => void): Promise<Run> {
+export async function driveToRest(id: string, onStage: (stage: string) => void): Promise<Run> {
   let shown: string | null | undefined;
   const show = async () => {
     const { stage } = (await findRun(id)) ?? {};

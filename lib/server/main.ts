@@ -1,24 +1,17 @@
-import { readFile } from "node:fs/promises";
 import type { RequestListener } from "node:http";
 import { closeDatabase } from "@/db";
 import { DEMO_MODEL, modelIdFor } from "@/lib/agent/models";
 import { signInLink } from "@/lib/auth/link";
-import { stopRuntimes } from "@/lib/catalog/host/runtimes";
 import { withDeadline } from "@/lib/deadline";
 import { explain } from "@/lib/errors";
-import { releaseAllClaims } from "@/lib/intake/deliveries";
-import { makeSweepsDue } from "@/lib/intake/sweep";
-import { suspendRuns } from "@/lib/runs/in-flight";
-import { expireAllLeases } from "@/lib/runs/queue";
 import { sandboxes } from "@/lib/sandbox";
 import { env, publicUrl } from "@/lib/settings/environment";
-import { stopChores } from "./chores";
 import { configure, type Practice } from "./configure";
-import { secretFile } from "./data-folder";
 import { prepareEngine } from "./engine";
 import { listenForEngine, listenPublicly } from "./listeners";
 import { requireSameSecret } from "./shared-secret";
 import { openStore } from "./store";
+import { windDown } from "./wind-down";
 
 const SHUTDOWN_MS = 10_000;
 
@@ -28,7 +21,7 @@ async function serve(): Promise<void> {
   let handle: RequestListener | undefined;
   const server = await listenPublicly(FACTORY_HOST, PORT, () => handle);
   await openStore();
-  await takeUpWork();
+  await requireSameSecret();
   await sandboxes().verify();
 
   const app = Promise.withResolvers<RequestListener>();
@@ -46,22 +39,13 @@ async function serve(): Promise<void> {
   await greet(practice);
 }
 
-async function takeUpWork(): Promise<void> {
-  const { DATABASE_URL, FACTORY_SECRET, FACTORY_DATA_DIR } = env();
-  if (!DATABASE_URL) await Promise.all([expireAllLeases(), releaseAllClaims()]);
-  const generated = await readFile(secretFile(FACTORY_DATA_DIR), "utf8").catch(() => "");
-  if (DATABASE_URL) await requireSameSecret(FACTORY_SECRET, { isGenerated: generated.trim() === FACTORY_SECRET });
-  await makeSweepsDue();
-}
-
 function shutDownOnSignal(stopListening: () => void): void {
   let isStopping = false;
   const shutDown = async () => {
     if (isStopping) return;
     isStopping = true;
     stopListening();
-    stopChores();
-    const settling = Promise.all([suspendRuns(), stopRuntimes()]).then(closeDatabase);
+    const settling = windDown().then(closeDatabase);
     await withDeadline(settling, { ms: SHUTDOWN_MS, what: "Shutting down" }).catch((error) =>
       console.error(explain(error)),
     );

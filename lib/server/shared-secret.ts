@@ -1,7 +1,10 @@
+import { readFile } from "node:fs/promises";
 import { db } from "@/db";
 import { blobs } from "@/db/schema";
 import { fingerprint } from "@/lib/ids";
+import { env } from "@/lib/settings/environment";
 import { databaseStorage } from "@/lib/storage/database";
+import { secretFile } from "./data-folder";
 
 const KEY = "install/secret-fingerprint";
 
@@ -9,9 +12,12 @@ const KEY = "install/secret-fingerprint";
  * A node that made up a secret of its own could read none of the others' stored credentials, cookies or comments.
  * One that was given its secret sets the standard, so that an operator can change it.
  */
-export async function requireSameSecret(secret: string, { isGenerated }: { isGenerated: boolean }): Promise<void> {
-  const own = Buffer.from(fingerprint(secret));
-  if (!isGenerated) return databaseStorage.put(KEY, own);
+export async function requireSameSecret(): Promise<void> {
+  const { DATABASE_URL, FACTORY_SECRET, FACTORY_DATA_DIR } = env();
+  if (!DATABASE_URL) return;
+  const own = Buffer.from(fingerprint(FACTORY_SECRET));
+  const generated = await readFile(secretFile(FACTORY_DATA_DIR), "utf8").catch(() => "");
+  if (generated.trim() !== FACTORY_SECRET) return databaseStorage.put(KEY, own);
   await db().insert(blobs).values({ key: KEY, content: own }).onConflictDoNothing();
   if (own.equals(await databaseStorage.get(KEY))) return;
   throw new Error(
