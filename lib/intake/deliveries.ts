@@ -1,3 +1,5 @@
+import { setImmediate } from "node:timers/promises";
+import { Mutex } from "async-mutex";
 import { and, asc, eq, inArray, lte, sql } from "drizzle-orm";
 import { ZodError } from "zod";
 import { db, exclusively, fromNow, now } from "@/db";
@@ -51,9 +53,14 @@ export async function decideDueDeliveries(): Promise<void> {
   const batch = await claimDue();
   // Those about one issue are taken in the order that they came.
   const threads = Map.groupBy(batch, threadOf).values();
+  const turns = new Mutex();
   await Promise.all(
     threads.map(async (thread) => {
-      for (const delivery of thread) await decide(delivery);
+      for (const delivery of thread) {
+        // PGlite answers without a turn of the event loop, so a whole batch would keep new webhooks waiting.
+        await turns.runExclusive(() => setImmediate());
+        await decide(delivery);
+      }
     }),
   );
   if (batch.length > 0) wake("queue");

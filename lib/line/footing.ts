@@ -24,9 +24,9 @@ export async function usualBaseBranch({ run, settings }: RunContext): Promise<st
 export function takeFooting(context: RunContext): Promise<Footing> {
   return stage(context, "checkout", 0, async () => {
     const { run, signal } = context;
-    const branches = [...(await remoteBranches(run.repo)).keys()];
     let baseBranch = await usualBaseBranch(context);
-    let base = await fetchBranch(run.repo, baseBranch, signal);
+    let [base, remote] = await Promise.all([fetchBranch(run.repo, baseBranch, signal), remoteBranches(run.repo)]);
+    const branches = [...remote.keys()];
 
     const link = linkedFile(run.repo, run.work, branches);
     if (link && !run.work.baseBranch && !(await filesAt(run.repo, base)).has(link.path)) {

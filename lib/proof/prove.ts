@@ -1,25 +1,15 @@
-import type { CheckResult, Proof, ProofWarning } from "@/db/schema";
+import type { Proof, ProofWarning } from "@/db/schema";
 import { changedFiles, filesAt, readBlob } from "@/lib/courier/mirror";
 import { type FilePatch, patchesOf } from "@/lib/courier/patch";
 import type { RunContext } from "@/lib/runs/context";
-import { sandboxes } from "@/lib/sandbox";
-import type { Sandbox } from "@/lib/sandbox/types";
 import { maskDeep } from "@/lib/text/mask";
-import { isHandover, once, sandboxOnce } from "@/lib/workspace/handover";
 import { readManifest } from "@/lib/workspace/manifest";
-import { openWorkspace, runSetup, setupCommandFor } from "@/lib/workspace/open";
-import { script } from "@/lib/workspace/script";
-import { type Check, runCheck, toCheckResult } from "./check";
+import { setupCommandFor } from "@/lib/workspace/open";
+import { Bench, type Subject } from "./bench";
+import type { Check } from "./check";
 import { isInlineTest, isTestFile } from "./test-files";
-import { checked, type Judgement, judgeFailure, judgeTests, passed } from "./verdict";
+import type { Judgement } from "./verdict";
 import { findWeakening, type ManifestPair } from "./weakening";
-
-export interface Subject {
-  base: string;
-  commit: string;
-  /** Used only when neither the operator nor the base commit names a check. */
-  analystCommand: string | null;
-}
 
 /** The operator's checks, else the base commit's own. The candidate has no say. */
 export async function checksFor({ run, settings }: RunContext, base: string): Promise<Check[]> {
@@ -87,93 +77,4 @@ function whyUnprovable(facts: {
   if (facts.patches.some(({ added }) => added.some(isInlineTest)))
     return "its tests are inside the files that they test, and cannot be run on the old code";
   return "the change adds or alters no test";
-}
-
-/** The two sandboxes of one proof, and everything that was run in them. */
-class Bench {
-  readonly results: CheckResult[] = [];
-  private readonly opened: Sandbox[] = [];
-
-  constructor(
-    private readonly context: RunContext,
-    private readonly subject: Subject,
-    private readonly setup: string | undefined,
-    private readonly warnings: ProofWarning[],
-  ) {}
-
-  async judge(checks: Check[], changedTests: string[], ceiling: string | null): Promise<Judgement> {
-    const candidate = await this.open("candidate");
-    const failing = candidate ? await this.confirmedFailures(candidate, checks) : [];
-    if (candidate && failing.length === 0 && ceiling) return checked(ceiling);
-
-    const base = await this.open("base");
-    if (!candidate) {
-      if (base) return { verdict: "failed", reason: "The change makes the setup command fail." };
-      return { verdict: "unchecked", reason: "The setup command fails here, with or without the change." };
-    }
-    if (failing.length > 0) {
-      const same = checks.filter(({ name }) => failing.some((result) => result.name === name));
-      return judgeFailure(failing, base ? await this.run(base, same, "base") : []);
-    }
-    if (!base || !(await this.run(base, checks, "base")).every(passed)) {
-      return checked("they were already failing without the change, so a failure there would prove nothing");
-    }
-    const overlay =
-      'git --literal-pathspecs checkout --quiet "$COMMIT" --pathspec-from-file="$SCRATCH/tests" --pathspec-file-nul';
-    await once(this.context, `${base.name}:overlay`, async () => {
-      await base.writeFile(`${base.scratch}/tests`, changedTests.join("\0"));
-      await script(base, overlay, { COMMIT: this.subject.commit }, this.context.signal);
-    });
-    return judgeTests(await this.run(base, checks, "base_with_tests"));
-  }
-
-  /** At a hand-over the sandboxes stay, since a check is still running in one. */
-  async closingAfter(judging: Promise<Judgement>): Promise<Judgement> {
-    const failure = await judging.catch((error) => error);
-    if (!isHandover(failure)) await Promise.all(this.opened.map(({ name }) => sandboxes().delete(name)));
-    return judging;
-  }
-
-  /** Setup runs again on the commit itself, since it may build the code. Null when it fails. */
-  private async open(on: "candidate" | "base"): Promise<Sandbox | null> {
-    const { base, commit } = this.subject;
-    const checkout = { base, commit: on === "base" ? base : commit, branch: "proof", also: [commit] };
-    const sandbox = await sandboxOnce(this.context, `proof:${commit}:${on}`, () =>
-      openWorkspace(this.context, checkout),
-    );
-    this.opened.push(sandbox);
-    if (!this.setup) return sandbox;
-    const result = await runSetup(this.context, sandbox, this.setup);
-    if (result.exitCode === 0) return sandbox;
-    this.results.push(toCheckResult({ name: "setup", command: this.setup }, on, result));
-    return null;
-  }
-
-  private async run(sandbox: Sandbox, checks: Check[], on: CheckResult["on"]): Promise<CheckResult[]> {
-    const results: CheckResult[] = [];
-    for (const check of checks) {
-      const key = `${sandbox.name}:check:${this.results.length + results.length}`;
-      results.push(await once(this.context, key, () => runCheck(this.context, sandbox, check, on)));
-    }
-    this.results.push(...results);
-    return results;
-  }
-
-  /** A check gets one rerun, so that a flaky test does not cost a revision. */
-  private async confirmedFailures(sandbox: Sandbox, checks: Check[]): Promise<CheckResult[]> {
-    const first = await this.run(sandbox, checks, "candidate");
-    const reruns = await this.run(
-      sandbox,
-      checks.filter((_, index) => first[index]?.exitCode !== 0),
-      "candidate",
-    );
-    for (const { name } of reruns.filter(passed)) {
-      this.warnings.push({
-        kind: "flaky",
-        path: null,
-        message: `${name} failed once and passed when it was run again.`,
-      });
-    }
-    return reruns.filter((result) => !passed(result));
-  }
 }
