@@ -28,8 +28,12 @@ const config: NextConfig = {
     // The paths that it cannot trace are the data folder's, which is no part of the build.
     ignoreIssue: [{ path: "**", title: /filesystem access|tracing|traced/i }],
   },
-  // Each route is loaded when it is first asked for. Most are never used, and loading them all costs 50 MB.
-  experimental: { preloadEntriesOnStart: false },
+  experimental: {
+    // Each route is loaded when it is first asked for. Most are never used, and loading them all costs 50 MB.
+    preloadEntriesOnStart: false,
+    // Node would keep them all in memory, and the log holds no stack traces.
+    turbopackSourceMaps: false,
+  },
   poweredByHeader: false,
   // Compression holds back a live stream, and the image optimiser would fetch the app's own routes for anyone.
   compress: false,

@@ -59,11 +59,10 @@ export async function decideDueDeliveries(): Promise<void> {
       for (const delivery of thread) {
         // PGlite answers without a turn of the event loop, so a whole batch would keep new webhooks waiting.
         await turns.runExclusive(() => setImmediate());
-        await decide(delivery);
+        if ((await decide(delivery)) === "dispatched") wake("queue");
       }
     }),
   );
-  if (batch.length > 0) wake("queue");
   if (batch.length === BATCH) wake("deliveries");
 }
 
@@ -94,23 +93,27 @@ function threadOf({ repo, payload }: Delivery): string {
   return agentSession ? `linear:${agentSession.id}` : `${repo}#${issue?.number ?? pull_request?.number}`;
 }
 
-async function decide(delivery: Delivery): Promise<void> {
-  const postpone = (ms: number, attempts = 0) =>
-    db()
+async function decide(delivery: Delivery): Promise<Disposition["outcome"]> {
+  const { waitMs, attempts = 0, ...disposition } = await judge(delivery);
+  await record(delivery, disposition);
+  if (waitMs !== undefined) {
+    await db()
       .update(deliveries)
-      .set({ dueAt: fromNow(ms), attempts: sql`${deliveries.attempts} + ${attempts}` })
+      .set({ dueAt: fromNow(waitMs), attempts: sql`${deliveries.attempts} + ${attempts}` })
       .where(eq(deliveries.id, delivery.id));
+  }
+  return disposition.outcome;
+}
+
+async function judge(delivery: Delivery): Promise<Disposition & { waitMs?: number; attempts?: number }> {
   try {
     const disposition = await DECIDERS[delivery.source](delivery);
-    await record(delivery, disposition);
-    if (disposition.outcome === "pending") await postpone(deferralMs(delivery));
+    return disposition.outcome === "pending" ? { ...disposition, waitMs: deferralMs(delivery) } : disposition;
   } catch (error) {
-    if (error instanceof ZodError)
-      return record(delivery, ignored(`Its payload is not in the expected form. ${describeIssues(error)}`));
+    if (error instanceof ZodError) return ignored(`Its payload is not in the expected form. ${describeIssues(error)}`);
     // A lookup that fails grants nothing, and is tried again.
     const isSpent = delivery.attempts + 1 >= ATTEMPTS;
     const reason = `${explain(error)}${isSpent ? "" : " It will be tried again."}`;
-    await record(delivery, { outcome: isSpent ? "failed" : "pending", reason });
-    await postpone(1000 * 2 ** delivery.attempts, 1);
+    return { outcome: isSpent ? "failed" : "pending", reason, waitMs: 1000 * 2 ** delivery.attempts, attempts: 1 };
   }
 }

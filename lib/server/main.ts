@@ -1,4 +1,5 @@
 import type { RequestListener } from "node:http";
+import { setFlagsFromString } from "node:v8";
 import { closeDatabase } from "@/db";
 import { DEMO_MODEL, modelIdFor } from "@/lib/agent/models";
 import { signInLink } from "@/lib/auth/link";
@@ -14,6 +15,9 @@ import { openStore } from "./store";
 import { windDown } from "./wind-down";
 
 const SHUTDOWN_MS = 10_000;
+
+// On a machine with memory to spare, V8 lets the heap grow to four times what is in use before it collects.
+setFlagsFromString("--heap-growing-percent=30");
 
 async function serve(): Promise<void> {
   const practice = await configure();
