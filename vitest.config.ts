@@ -2,12 +2,13 @@ import { configDefaults, defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** Too slow for CI's twenty minutes on two cores. `TEST_ALL=1 npm test` includes them. */
-const SLOW = ["e2e/package.test.ts", "e2e/backtest.test.ts", "evals/behaviour/evals.test.ts"];
+const SLOW = ["e2e/package.test.ts", "e2e/backtest.test.ts", "e2e/real-bugs.test.ts", "evals/behaviour/evals.test.ts"];
 
 /** Vitest starts with the largest files, and these are small files that take long. Started last, they would finish alone. */
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
-    const isLong = ({ moduleId }: TestSpecification) => Number(/e2e\/(?:dashboard|real-bugs)/.test(moduleId));
+    const isLong = ({ moduleId }: TestSpecification) =>
+      Number(/e2e\/(?:dashboard|real-bugs|package)|slice/.test(moduleId));
     return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
   }
 }

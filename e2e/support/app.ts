@@ -9,7 +9,9 @@ export const patience = { ms: 150_000 };
 /** Returns the condition's first truthy value. */
 export async function until(condition, timeout = patience.ms) {
   const timedOut = new Error(`It did not happen in ${timeout / 1000} s: ${String(condition).slice(0, 200)}`);
-  for (const deadline = Date.now() + timeout; Date.now() < deadline; await sleep(200)) {
+  // Asking costs the server time too, so a long wait asks less often.
+  const startedAt = Date.now();
+  for (; Date.now() < startedAt + timeout; await sleep(Math.min(100 + (Date.now() - startedAt) / 4, 700))) {
     const value = await condition();
     if (value) return value;
   }

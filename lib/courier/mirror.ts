@@ -27,7 +27,8 @@ export const mergeBase = async (repo: string, one: string, other: string) =>
 export async function bundleOf(repo: string, commits: string[], known: string[]): Promise<Buffer | null> {
   const exclusions = known.map((commit) => `^${commit}`);
   if (!(await git(repo, ["rev-list", "--max-count=1", ...commits, ...exclusions]))) return null;
-  const refs = [...new Set(commits)].map((commit) => `refs/commits/${commit}`);
+  // In one order, or two callers could each hold a lock that the other waits for.
+  const refs = [...new Set(commits)].sort().map((commit) => `refs/commits/${commit}`);
   const updates = refs.map((ref) => `update ${ref} ${path.posix.basename(ref)}\n`);
   await git(repo, ["update-ref", "--stdin"], {
     input: updates.join(""),

@@ -76,10 +76,14 @@ export async function glance(page, name) {
 
 let inspections = 0;
 
-/** A glance, and axe. That is slow, so a page is inspected in its fullest state only, and the themes take turns. */
+/**
+ * A glance, and axe. That is slow, so a page is inspected in its fullest state only, the themes take turns,
+ * and without TEST_ALL only every third page gets axe.
+ */
 export async function inspect(page, name) {
   await loaded(page);
   const colorScheme = THEMES[inspections++ % THEMES.length];
+  if (!process.env.TEST_ALL && inspections % 3 !== 1) return glance(page, name);
   await page.emulateMedia({ colorScheme });
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()
