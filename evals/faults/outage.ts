@@ -58,7 +58,7 @@ export const outage = ({ random, say }) =>
         await Promise.all(returns);
         assert.deepEqual([...waiting], []);
         await assertNoSandboxIsLeft(factory.variables.FACTORY_DATA_DIR);
-        say(names.join("; "));
+        say(`survived outages after: ${names.join("; ")}`);
       }
       return `${OUTAGES} outages of Postgres, and no restart`;
     });
