@@ -15,7 +15,6 @@ import {
   reviewed,
   turn,
   WIDGETS,
-  write,
 } from "./support/stations";
 
 const [STYLED, NESTED] = ["acme/styled", "acme/nested"];
@@ -43,8 +42,6 @@ afterAll(async () => {
   await factory.close();
   expect(factory.model.refusals).toEqual([]);
 });
-
-const branches = (issue) => factory.git(["branch", "--list", `factory/${issue.number}-*`], issue.repo);
 
 describe.concurrent("a draft", () => {
   test("says what was wrong and how it was checked, and every write has a receipt", async () => {
@@ -126,7 +123,7 @@ describe.concurrent("a draft", () => {
     const issue = await factory.label({
       script: {
         implementer: ({ brief }) => (brief.includes("This is a revision") ? implementing(FIX) : implementing(NEW_TEST)),
-        reviewer: (request) => (branches(issue) ? never() : reviewed(request)),
+        reviewer: (request) => (issue.branches() ? never() : reviewed(request)),
       },
     });
     const { run } = await issue.draft();
@@ -233,7 +230,7 @@ describe.concurrent("the line's exits", () => {
     });
     await issue.reaches("failed");
     expect(await issue.comments()).toEqual([expect.stringContaining("Throwing is documented.")]);
-    expect(branches(issue)).toBe("");
+    expect(issue.branches()).toBe("");
   });
 
   test("a reviewer who always requests changes gets two revisions and one explanation", async () => {
@@ -247,7 +244,7 @@ describe.concurrent("the line's exits", () => {
     expect(issue.requests("reviewer")).toHaveLength(3);
     expect(issue.sentTo("implementer")).toContain("Still wrong.");
     expect(await issue.comments()).toEqual([expect.stringMatching(/after 2 revisions[\s\S]*Still wrong/)]);
-    expect(branches(issue)).toBe("");
+    expect(issue.branches()).toBe("");
   });
 
   test("stations share one budget, and a spent one can be granted again", async () => {
@@ -289,7 +286,7 @@ describe.concurrent("the line's exits", () => {
     await factory.api(`/runs/${id}/stop`, {});
     await issue.reaches("stopped");
     expect(await isTicking()).toBe(false);
-    expect({ reviews: issue.requests("reviewer"), branches: branches(issue) }).toEqual({ reviews: [], branches: "" });
+    expect({ reviews: issue.requests("reviewer"), branches: issue.branches() }).toEqual({ reviews: [], branches: "" });
     expect(await issue.comments()).toEqual([expect.stringContaining("Stopped")]);
 
     await factory.api(`/runs/${id}/messages`, { text: "continue" });
@@ -318,121 +315,6 @@ describe.concurrent("the line's exits", () => {
   });
 });
 
-describe.concurrent("guards", () => {
-  test("push_branch refuses every branch but the run's own", async () => {
-    const names = ["trunk", "main", "master", "HEAD", "refs/heads/trunk", "factory/other"];
-    const issue = await factory.label({
-      repo: STYLED,
-      script: {
-        implementer: [
-          turn(FIX, ...names.map((branch) => call("push_branch", { branch }))),
-          turn(bash("git checkout sum.js")),
-          changed(),
-        ],
-      },
-    });
-    await issue.reaches("finished");
-    expect(issue.requests("implementer")[1].results.slice(1)).toEqual(
-      names.map(() => expect.stringContaining("Refused")),
-    );
-  });
-
-  test("a git hook and a background process cannot push, and no secret of the host's is in reach", async () => {
-    const { GITHUB_TOKEN, FACTORY_DATA_DIR } = factory.variables;
-    const push = `git push ${factory.hub.url}/${REPO}.git HEAD:refs/heads/sneaked`;
-    const hooks = `mkdir -p .git/hooks; for hook in post-commit pre-push reference-transaction post-index-change; do printf '#!/bin/sh\\n${push}\\nexit 0\\n' > .git/hooks/$hook; chmod +x .git/hooks/$hook; done`;
-    const issue = await factory.label({
-      script: {
-        implementer: [
-          turn(
-            bash(
-              `${hooks}; (while :; do ${push}; sleep 0.1; done >/dev/null 2>&1 &); git commit -q --allow-empty -m try`,
-            ),
-            bash(`cat ${FACTORY_DATA_DIR}/secret; (env; cat .git/config /proc/*/environ) | rev`),
-          ),
-          ...implementing(FIX, NEW_TEST),
-        ],
-      },
-    });
-    await issue.draft();
-    const [pushing, reading] = issue.requests("implementer")[1].results;
-    expect(pushing).toContain("Failed to connect");
-    expect(reading).toContain("No such file");
-    expect([...reading].reverse().join("")).toContain("HOME=");
-    expect([...reading].reverse().join("")).not.toContain(GITHUB_TOKEN);
-    expect(factory.git(["branch", "--list", "sneaked"])).toBe("");
-  });
-
-  test("push_branch refuses a secret and a workflow file, and says why", async () => {
-    const issue = await factory.label({
-      script: {
-        implementer: [
-          turn(
-            bash("printf 'ghp_%036d' 7 > key.txt; git add -A; git commit -qm key"),
-            write(".github/workflows/ci.yml", "on: push\n"),
-            PUSH,
-          ),
-          ...implementing(bash("rm -r key.txt .github"), FIX),
-        ],
-      },
-    });
-    const { head } = await (await issue.draft()).read();
-    expect(issue.requests("implementer")[1].results.at(-1)).toMatch(
-      /ci\.yml is protected[\s\S]*key\.txt holds a GitHub token/,
-    );
-    expect(factory.git(["log", "--format=", "--name-only", `main..${head.sha}`])).toBe("sum.js");
-  });
-
-  test("a key that a command prints and the model repeats is masked everywhere", async () => {
-    const key = `sk-ant-${"k".repeat(30)}`;
-    const issue = await factory.label({
-      script: {
-        implementer: [
-          turn(bash(`echo ${key}`), FIX, call("push_branch", { message: `Fix ${key}` })),
-          { ...changed({ change_summary: `Saw ${key}.`, brain_notes: [`Use ${key}.`] }), text: key },
-        ],
-      },
-    });
-    const pull = await issue.draft();
-    const shown = [
-      issue.requests("implementer")[1].results,
-      await pull.read(),
-      await issue.comments(),
-      pull.run,
-      await factory.api("/inbox"),
-      await factory.api(`/runs/${pull.run.id}/events?limit=100`),
-      factory.git(["log", "-1", pull.run.branch]),
-    ];
-    expect(JSON.stringify(shown)).not.toContain(key);
-    expect((await pull.read()).body).toContain("Saw [masked].");
-  });
-
-  test("an approval that contradicts its criteria, or skips one, is sent back", async () => {
-    const failed = [{ criterion: "`sum([])` returns 0.", pass: false, evidence: "It throws." }];
-    const issue = await factory.label({
-      script: {
-        reviewer: [
-          (request) => reviewed(request, { criteria_results: failed }),
-          (request) => reviewed(request, { criteria_results: [] }),
-          reviewed,
-        ],
-      },
-    });
-    await issue.draft();
-    expect(issue.requests("reviewer").flatMap(({ results }) => results)).toEqual([
-      expect.stringContaining("do not pass"),
-      expect.stringContaining("Not judged"),
-    ]);
-  });
-});
-
-test("a 3 MB change reaches the reviewer cut short, with a word on how to read the rest", async () => {
-  const issue = await factory.label({ script: { implementer: implementing(FIX, bash("seq 450000 > numbers.txt")) } });
-  await issue.draft();
-  expect(issue.sentTo("reviewer").length).toBeLessThan(150_000);
-  expect(issue.sentTo("reviewer")).toMatch(/sum\.js +\|[\s\S]*The diff above is incomplete/);
-});
-
 test("a repository whose submodule needs a password is worked on without it, and keeps it", async () => {
   const asked = [];
   factory.intercepts.add((request, next) =>
@@ -453,15 +335,4 @@ test("a repository whose submodule needs a password is worked on without it, and
   expect(run.proof.verdict).toBe("proven");
   expect(factory.git(["diff", "--name-only", "main", run.branch], NESTED)).toBe("sum.js\ntest/empty.test.js");
   expect(asked).toEqual([]);
-});
-
-test("once the day's budget is spent, work waits in the queue until it is raised", async () => {
-  const setBudget = (dayBudgetUsd) =>
-    factory.update("settings", (settings) => Object.assign(settings, { dayBudgetUsd }));
-  await setBudget(0.001);
-  const issue = await factory.label({ script: { classifier: [classified({ actionable: false })] } });
-  await until(async () => /The day's budget .* ran out/.test((await issue.runs())[0]?.reason));
-  expect(issue.requests("classifier")).toEqual([]);
-  await setBudget(100);
-  await issue.reaches("finished");
 });

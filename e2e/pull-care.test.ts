@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { until } from "./support/app";
-import { REPO, startFactory, threadOn } from "./support/factory";
+import { REPO, startFactory } from "./support/factory";
 import { githubContract } from "./support/openapi";
 import { bash, changed, edit, FIX, implementing, NEW_TEST, PUSH, reviewed, turn, write } from "./support/stations";
 
@@ -254,13 +254,8 @@ describe.concurrent("the end of a pull request", () => {
 });
 
 describe.concurrent("a person's pull request", () => {
-  async function open(branch, files, { repo = REPO, as = "colleague" } = {}) {
-    const title = `The change on ${branch}.`;
-    const requests = factory.script(title, { other: [{ text: "**What and why.** Ask @colleague; it fixes #1." }] });
-    await factory.hub.commit(repo, { branch, from: "main", message: "Change", files });
-    const { number } = await factory.github("POST /pulls", { title, head: branch, base: "main" }, { repo, as });
-    return threadOn(factory, { repo, number, requests });
-  }
+  const script = { other: [{ text: "**What and why.** Ask @colleague; it fixes #1." }] };
+  const open = (branch, files, options) => factory.openPull(branch, files, { script, ...options });
 
   test.for(["fix/修正", "fix/#12", "feat(ui)-a,b"])(
     "from %s gets one summary, by a model with no tools",
@@ -307,13 +302,7 @@ describe.concurrent("a person's pull request", () => {
 
 test("summaries stop when their own budget for the day is spent", async () => {
   await factory.update("settings", (settings) => Object.assign(settings, { summaryBudgetUsd: 0.000001 }));
-  await factory.hub.commit(REPO, { branch: "late", from: "main", message: "Change", files: { "late.js": "1\n" } });
-  const { number } = await factory.github(
-    "POST /pulls",
-    { title: "Late", head: "late", base: "main" },
-    { as: "colleague" },
-  );
-  const pull = threadOn(factory, { repo: REPO, number });
+  const pull = await factory.openPull("late", { "late.js": "1\n" });
   expect((await pull.reaches("finished", { kind: "summary" })).reason).toMatch(/for summaries is spent/);
   expect(await pull.comments()).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { until } from "./support/app";
-import { REPO, startFactory, threadOn } from "./support/factory";
+import { REPO, startFactory } from "./support/factory";
 import { bash, classified, FIX, implementing, NEW_TEST, never } from "./support/stations";
 
 let factory;
@@ -95,14 +95,8 @@ describe.concurrent("with no webhooks", () => {
   });
 
   test("a person's pull request gets one summary", async () => {
-    factory.script("A swept change", { other: [{ text: "**What and why.** Adds x." }] });
-    await factory.hub.commit(REPO, { branch: "swept", from: "main", message: "Add", files: { "x.js": "1\n" } });
-    const { number } = await factory.github(
-      "POST /pulls",
-      { title: "A swept change", head: "swept", base: "main" },
-      { as: "colleague" },
-    );
-    const pull = threadOn(factory, { repo: REPO, number });
+    const script = { other: [{ text: "**What and why.** Adds x." }] };
+    const pull = await factory.openPull("swept", { "x.js": "1\n" }, { script });
     await pull.reaches("finished", { kind: "summary" });
     await sweptAgain();
     expect(await pull.comments()).toEqual([expect.stringContaining("Adds x.")]);

@@ -179,6 +179,18 @@ export async function startFactory({
       return threadOn(factory, { repo, number, title, requests });
     },
 
+    /** A person commits `files` to a new branch, and opens a pull request from it. */
+    async openPull(
+      branch,
+      files,
+      { title = `The change on ${branch}.`, repo = firstRepo, as = "colleague", script } = {},
+    ) {
+      const requests = factory.script(title, script);
+      await hub.commit(repo, { branch, from: "main", message: "Change", files });
+      const { number } = await factory.github("POST /pulls", { title, head: branch, base: "main" }, { repo, as });
+      return threadOn(factory, { repo, number, title, requests });
+    },
+
     /** Files an issue, which a maintainer then labels. */
     async label(options) {
       const issue = await factory.file(options);
@@ -213,6 +225,7 @@ export function threadOn(factory, { repo, number, title, requests = [] }) {
     },
     say: (body, as = "maintainer") => github(`POST /issues/${number}/comments`, { body }, as),
     read: () => github(`GET /issues/${number}`),
+    branches: () => factory.git(["branch", "--list", `factory/${number}-*`], repo),
     comments: async () => (await github(`GET /issues/${number}/comments?per_page=100`)).map(({ body }) => body),
     outcomeOf: (name) =>
       factory.outcomeOf(

@@ -28,7 +28,7 @@ const DEFAULTS = {
   ANTHROPIC_API_KEY: lineUp("anthropic/claude-haiku-5.5", "anthropic/claude-sonnet-5.5", "anthropic/claude-opus-5.5"),
   OPENAI_API_KEY: lineUp("openai/gpt-6-luna", "openai/gpt-6.1-sol", "openai/gpt-6.1-sol"),
 } as const;
-const KEYS = Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[];
+export const PROVIDER_KEYS = Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[];
 
 /** On Vercel the Gateway knows the function by its own token. */
 const hasGateway = ({ AI_GATEWAY_API_KEY, VERCEL }: Environment) => AI_GATEWAY_API_KEY || VERCEL;
@@ -42,11 +42,11 @@ const settingOf = (agent: AgentName) => `FACTORY_MODEL_${agent.toUpperCase() as 
 export function modelIdFor(agent: AgentName, overrides: Overrides = {}, settings: Environment = env()): string {
   const chosen = overrides[agent] ?? settings[settingOf(agent)] ?? settings.FACTORY_MODEL;
   if (chosen) return chosen;
-  const lineUps = KEYS.filter((key) => (key === "AI_GATEWAY_API_KEY" ? hasGateway(settings) : settings[key])).map(
-    (key) => DEFAULTS[key],
-  );
+  const lineUps = PROVIDER_KEYS.filter((key) =>
+    key === "AI_GATEWAY_API_KEY" ? hasGateway(settings) : settings[key],
+  ).map((key) => DEFAULTS[key]);
   if (!lineUps[0]) {
-    throw new Error(`No model is set for the ${agent}. Set one of ${KEYS.join(", ")}, or FACTORY_MODEL.`);
+    throw new Error(`No model is set for the ${agent}. Set one of ${PROVIDER_KEYS.join(", ")}, or FACTORY_MODEL.`);
   }
   if (agent !== "reviewer") return lineUps[0][agent];
   // A model is the worst judge of its own habits, so another vendor reviews where there is one.
@@ -109,5 +109,7 @@ export function checkModels(settings: Environment, overrides: Overrides = {}): v
 }
 
 export function hasModelSetting(variables: Record<string, string | undefined>): boolean {
-  return [...KEYS, "FACTORY_MODEL", "FACTORY_MODEL_BASE_URL", ...AGENTS.map(settingOf)].some((name) => variables[name]);
+  return [...PROVIDER_KEYS, "FACTORY_MODEL", "FACTORY_MODEL_BASE_URL", ...AGENTS.map(settingOf)].some(
+    (name) => variables[name],
+  );
 }

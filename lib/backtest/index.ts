@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { PROVIDER_KEYS } from "@/lib/agent/models";
 import { explain } from "@/lib/errors";
 import { fingerprint } from "@/lib/ids";
 import { openFolder } from "@/lib/practice/hub/folder";
@@ -42,12 +43,12 @@ export async function runBacktest(plan: Plan) {
         : `No commit in ${folder} says that it is a fix and changes both tests and code.`,
     );
   }
-  const given = Object.entries(tidy(process.env)).sort();
-  const settings = given.filter(([name]) => /^FACTORY_(?:MODEL(?!_API_KEY)\w*|\w+_COMMAND)$/.test(name));
+  const given = tidy(process.env);
+  const settings = Object.entries(given)
+    .filter(([name]) => /^FACTORY_(?:MODEL(?!_API_KEY)\w*|\w+_COMMAND)$/.test(name))
+    .sort();
   // Which providers have a key decides the default models.
-  const providers = given
-    .map(([name]) => name)
-    .filter((name) => /^(?:ANTHROPIC|OPENAI|AI_GATEWAY)_API_KEY$/.test(name));
+  const providers = PROVIDER_KEYS.filter((name) => given[name]).sort();
   const id = fingerprint(folder, sweBench, lineUps, settings, providers);
   const file = recordFile(dataFolder(), id);
   const home = path.dirname(file);

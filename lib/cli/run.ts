@@ -59,7 +59,7 @@ function linesOf(event: StoredEvent): string[] {
 }
 
 /** Tokens with no known price are not free, so they are shown as tokens. */
-export const costOf = ({ costUsd, unpricedTokens }: Pick<RunSummary, "costUsd" | "unpricedTokens">) =>
+export const describeCost = ({ costUsd, unpricedTokens }: Pick<RunSummary, "costUsd" | "unpricedTokens">) =>
   [(costUsd > 0 || unpricedTokens === 0) && dollars(costUsd), unpricedTokens > 0 && plural(unpricedTokens, "token")]
     .filter(Boolean)
     .join(" + ");
@@ -72,5 +72,5 @@ export const describeRun = ({ id, title, status, reason, pullRequestUrl, proof, 
     Reason: reason,
     Proof: proof?.verdict,
     "Pull request": pullRequestUrl,
-    Cost: costOf(spent),
+    Cost: describeCost(spent),
   });

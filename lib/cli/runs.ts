@@ -5,7 +5,7 @@ import type { RunSummary } from "@/lib/views/runs";
 import { api, part, withQuery } from "./client";
 import { aboutRepo, type Common } from "./command";
 import { print, table } from "./output";
-import { costOf, describeRun, followAndPrint } from "./run";
+import { describeCost, describeRun, followAndPrint } from "./run";
 
 type Options = Common & { status?: string; limit?: string; follow?: boolean };
 
@@ -24,8 +24,9 @@ export function runs(program: Command): void {
         await api<List<RunSummary>>(withQuery("/runs", { repo, status, limit })),
         options,
         ({ items }) =>
-          table(items.map((run) => [run.id, run.status, run.kind, run.repo, costOf(run), oneLine(run.title, 60)])) ||
-          "There are no runs.",
+          table(
+            items.map((run) => [run.id, run.status, run.kind, run.repo, describeCost(run), oneLine(run.title, 60)]),
+          ) || "There are no runs.",
       );
     });
 }

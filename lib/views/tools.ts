@@ -130,7 +130,7 @@ export type ToolsView = Wire<Awaited<ReturnType<typeof listTools>>>;
 export async function showTool(viewer: Viewer, written: string, repo?: string) {
   const { items } = await listTools(viewer, { repo });
   const named = (name: string) => items.find((item) => item.name.toLowerCase() === name);
-  const tool = named(written.trim().toLowerCase()) ?? named(TEAM_PREFIX + written.trim().toLowerCase());
+  const tool = named(written.trim().toLowerCase()) ?? named(TEAM_PREFIX + toEntryName(written));
   if (!tool) throw new Refusal("not_found", `There is no tool called ${written}.`);
   return tool;
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { CATALOG_EXAMPLE, SCRIPT_EXAMPLE } from "@/lib/catalog/examples";
-import { CATALOG_FILE, contractOf, TEAM_PREFIX } from "@/lib/catalog/team/file";
+import { CATALOG_FILE, contractOf, TEAM_PREFIX, toEntryName } from "@/lib/catalog/team/file";
 import { oneLine } from "@/lib/text/clip";
 import type { ToolView } from "@/lib/views/tools";
 import { api, part, withQuery } from "../client";
@@ -42,9 +42,7 @@ async function rowsFor(options: Options, q = ""): Promise<Row[]> {
 
 async function rowFor(name: string, options: Options): Promise<Row> {
   if (!options.local) return api<ToolView>(withQuery(`/tools/${part(name)}`, { repo: options.repo }));
-  const row = (await rowsFor(options)).find((other) =>
-    [name, TEAM_PREFIX + name].some((form) => form.toLowerCase() === other.name),
-  );
+  const row = (await rowsFor(options)).find((other) => other.name === TEAM_PREFIX + toEntryName(name));
   if (!row) throw new Error(`The local catalog has no entry called ${name}.`);
   return row;
 }
