@@ -1,5 +1,4 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+import { launch } from "@/lib/base/process";
 
 const TIMEOUT_MS = 10 * 60_000;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -29,15 +28,14 @@ export interface TreeEntry {
 }
 
 /** Git sees none of the operator's settings or secrets. */
-export const gitEnv = (variables: Record<string, string>) =>
-  ({
-    PATH: process.env.PATH,
-    GIT_CONFIG_GLOBAL: "/dev/null",
-    GIT_CONFIG_NOSYSTEM: "1",
-    GIT_LITERAL_PATHSPECS: "1",
-    GIT_TERMINAL_PROMPT: "0",
-    ...variables,
-  }) as unknown as NodeJS.ProcessEnv;
+export const gitEnv = (variables: Record<string, string>): Record<string, string> => ({
+  PATH: process.env.PATH ?? "",
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  ...variables,
+});
 
 /** Turns git's exit code 1, which means "no", into null. */
 const orNo = <Result>(running: Promise<Result>) =>
@@ -50,14 +48,19 @@ export class Git {
   constructor(readonly dir: string) {}
 
   async bytes(args: string[], { input, env }: Extras = {}): Promise<Buffer> {
-    const running = promisify(execFile)("git", args, {
+    const { exitCode, stdout, stderr, isCut } = await launch({
+      argv: ["git", ...args],
       env: gitEnv({ GIT_DIR: this.dir, ...env }),
-      encoding: "buffer",
-      maxBuffer: MAX_OUTPUT_BYTES,
-      timeout: TIMEOUT_MS,
-    });
-    running.child.stdin?.on("error", () => {}).end(input);
-    return (await running).stdout;
+      cwd: process.cwd(),
+      input,
+      maxBytes: MAX_OUTPUT_BYTES,
+      timeoutMs: TIMEOUT_MS,
+      // So that git removes its lock files.
+      killSignal: "SIGTERM",
+    }).finished;
+    if (isCut) throw new Error(`git ${args[0]} printed more than the practice hub can hold.`);
+    if (exitCode !== 0) throw Object.assign(new Error(`git ${args.join(" ")} failed: ${stderr}`), { code: exitCode });
+    return stdout;
   }
 
   async run(args: string[], extras?: Extras): Promise<string> {

@@ -24,7 +24,7 @@ async function backend(c: Call, dir: string, path: string): Promise<Response> {
       QUERY_STRING: new URL(c.req.url).search.slice(1),
       CONTENT_TYPE: c.req.header("content-type") ?? "",
       HTTP_CONTENT_ENCODING: c.req.header("content-encoding") ?? "",
-    }),
+    }) as NodeJS.ProcessEnv,
   });
   child.on("error", (error) => child.stdout.destroy(error));
   const { body } = c.req.raw;
