@@ -6,16 +6,15 @@ import { repositoryAt } from "@/lib/base/git/repository";
 import { inOneStep } from "@/lib/setup/context";
 import { linksOf } from "@/lib/setup/links";
 
+const SETTINGS = ["-c", "user.name=Tester", "-c", "user.email=tester@localhost", "-c", "protocol.file.allow=always"];
+/** One script, since forking a test's large process costs more than git's work does. */
+const COMMIT = 'git add --all && git "$@" commit --quiet --allow-empty --message Change && git rev-parse HEAD';
+
 /** A real repository in a new folder under `parent`. In `commit`, null deletes a file and an object is saved as JSON. */
 export function newCheckout(parent) {
   const folder = mkdtempSync(path.join(parent, "checkout-"));
-  const settings = ["user.name=Tester", "user.email=tester@localhost", "protocol.file.allow=always"];
-  const git = (...args) =>
-    execFileSync("git", [...settings.flatMap((each) => ["-c", each]), ...args], {
-      cwd: folder,
-      encoding: "utf8",
-      stdio: "pipe",
-    }).trim();
+  const run = (program, args) => execFileSync(program, args, { cwd: folder, encoding: "utf8", stdio: "pipe" }).trim();
+  const git = (...args) => run("git", [...SETTINGS, ...args]);
   git("init", "--quiet");
   const gitDir = path.join(folder, ".git");
   const repository = repositoryAt(gitDir);
@@ -28,9 +27,7 @@ export function newCheckout(parent) {
         if (content === null) rmSync(pathToBytes(file));
         else writeFileSync(pathToBytes(file), content.constructor === Object ? JSON.stringify(content) : content);
       }
-      git("add", "--all");
-      git("commit", "--quiet", "--allow-empty", "--message", "Change");
-      return git("rev-parse", "HEAD");
+      return run("sh", ["-c", COMMIT, "sh", ...SETTINGS]);
     },
     /** What set-up and proof need. `said` collects the progress. */
     contextIn(sandboxes) {

@@ -26,7 +26,7 @@ let close;
 
 /** "Best practices for using the REST API": a 304 is not counted. "Troubleshooting": a 403 names the permission. */
 async function intercept(request, next) {
-  if (isDown(request)) return new Response("Bad Gateway", { status: 502 });
+  if (isDown(request)) return new Response("Bad Gateway", { status: 502, headers: { "retry-after": "0" } });
   const needed = request.url.includes("/check-runs")
     ? "checks=read"
     : request.method === "POST" && "pull_requests=write";

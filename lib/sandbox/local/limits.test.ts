@@ -5,7 +5,7 @@ import http from "node:http";
 import https from "node:https";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { setDefaultCACertificates } from "node:tls";
+import { getCACertificates, setDefaultCACertificates } from "node:tls";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { shell } from "../exec";
 import { createLocalSandboxes } from ".";
@@ -13,6 +13,7 @@ import { createLocalSandboxes } from ".";
 // Each greedy command here would stop by itself at a few times its cap.
 let folder, sandboxes, box, registries;
 const heard = [];
+const authorities = getCACertificates();
 const sh = (script, sandbox = box) => shell(sandbox, script, { timeoutMs: 30_000 });
 
 beforeAll(async () => {
@@ -33,6 +34,7 @@ beforeAll(async () => {
   box = await sandboxes.create("greedy");
 });
 afterAll(async () => {
+  setDefaultCACertificates(authorities);
   for (const server of Object.values(registries)) server.close();
   await rm(folder, { recursive: true, force: true });
 });
