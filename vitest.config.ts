@@ -5,7 +5,7 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 const withSlow = process.env.TEST_ALL || process.argv.some((word) => word.includes(".slow"));
 
 /** From long to longest. */
-const LONG = [/e2e\/dashboard|\.slow\./, /(?:package|runners|toolchains)\.slow\./];
+const LONG = [/e2e\/dashboard|\.slow\./, /(?:package|runners|languages|toolchains)\.slow\./];
 
 /** Vitest starts with the largest files, and these are small files that take long. Started last, they would finish alone. */
 class LongestFirst extends BaseSequencer {

@@ -1,21 +1,9 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { LANGUAGES, openProofs, packageJson, widgetIn } from "@/e2e/support/proofs";
+import { expectProven, ranAlone } from "@/e2e/support/verdicts";
 
 const proofs = openProofs();
 afterAll(proofs.close);
-
-/** The change adds a test that flips and one that only lacks a name. Another file is red on both sides. */
-function expectProven(proof, path) {
-  expect(proof, JSON.stringify(proof, null, 1)).toMatchObject({
-    verdict: "proven",
-    reason: expect.stringMatching(/^1 test fails without .* Failing with and without it: .*red/),
-    flipped: [{ name: expect.stringContaining("odd"), path, failure: expect.stringMatching(/2/) }],
-    warnings: [],
-  });
-}
-
-/** Whether the runner was kept to the changed file on the old code. */
-const ranAlone = ({ checks }) => !/red/.test(checks.find(({ on }) => on === "base_with_tests").failedTests.join());
 
 const ASSERT = 'const assert = require("node:assert");';
 const asserting = (actual, expected) => `assert.strictEqual(${actual}, ${expected});`;
@@ -30,9 +18,6 @@ const JAVASCRIPT = [
     `const test = require("node:test"); ${ASSERT}`,
     asserting,
   ],
-  ["Vitest", "vitest run --globals", { vitest: "^3" }, "", expecting],
-  ["Jest", "jest --bail", { jest: "^29" }, "", expecting],
-  ["Mocha", "mocha --recursive --reporter dot", { mocha: "^11" }, `const test = it; ${ASSERT}`, asserting],
   ["AVA", "ava", { ava: "^6" }, 'const test = require("ava");', (a, b) => `t.is(${a}, ${b});`],
   [
     "tap",
@@ -49,10 +34,22 @@ const JAVASCRIPT = [
     (a, b) => `t.equal(${a}, ${b}); t.end();`,
   ],
   ["Bun", "bun test", {}, 'const { test, expect } = require("bun:test");', expecting],
+  ["Vitest", "vitest run --globals", { vitest: "^3" }, "", expecting],
+  ["Jest", "jest --bail", { jest: "^29" }, "", expecting],
+  ["Mocha", "mocha --recursive --reporter dot", { mocha: "^11" }, `const test = it; ${ASSERT}`, asserting],
 ];
 
+const IN_FOLDER = { Vitest: "vitest run --globals --dir", Jest: "jest --roots", Mocha: "mocha" };
+
+/** Both tests of a runner have the same manifest, so that it is installed once. */
+function manifestOf(runner) {
+  const [, command, devDependencies] = JAVASCRIPT.find(([name]) => name === runner);
+  const twice = IN_FOLDER[runner] && `${IN_FOLDER[runner]} test/a && ${IN_FOLDER[runner]} test/b`;
+  return packageJson(command, { devDependencies, scripts: { test: command, twice } });
+}
+
 describe.concurrent("each runner's report gives a flip beside a red test", () => {
-  test.for(JAVASCRIPT)("%s", async ([runner, command, devDependencies, header, equal]) => {
+  test.for(JAVASCRIPT)("%s", async ([runner, , , header, equal]) => {
     const file = (cases) =>
       [`${header} const lib = require("../half.js");`]
         .concat(
@@ -66,7 +63,7 @@ describe.concurrent("each runner's report gives a flip beside a red test", () =>
     const even = ["even", "lib.half(4)", 2];
     const proof = await proofs.prove(
       {
-        "package.json": packageJson(command, { devDependencies }),
+        "package.json": manifestOf(runner),
         ...(runner === "Bun" && { "bunfig.toml": "" }),
         ".gitignore": "node_modules\npackage-lock.json\n",
         ...source(),
@@ -83,47 +80,26 @@ describe.concurrent("each runner's report gives a flip beside a red test", () =>
     expect(ranAlone(proof)).toBe(!["tape", "node:test in one process"].includes(runner));
   });
 
-  test.for([
-    ["pytest", "python"],
-    ["go test", "go"],
-    ["cargo test", "rust"],
-    ["Surefire", "java"],
-  ])("%s", async ([, language]) => {
-    const { source, fix, tests, equal } = LANGUAGES[language];
-    const changed = tests({ even: equal(4, 2), odd: equal(5, 3) });
-    const proof = await proofs.prove(
-      { ...widgetIn(language), ...tests({ red: equal(8, 0) }, "Another") },
-      { ...source(fix), ...changed },
-    );
-    expectProven(proof, Object.keys(changed)[0]);
-    expect(ranAlone(proof)).toBe(true);
-  });
-
-  test("unittest", async () => {
-    const { source, fix } = LANGUAGES.python;
-    const file = (...cases) =>
-      `import unittest\nimport lib\n\nclass Half(unittest.TestCase):\n${cases
-        .map(
-          ([title, a, b]) =>
-            `    def test_${title}(self):\n        with self.subTest(n=1):\n            self.assertEqual(${a}, ${b})\n`,
-        )
-        .join("")}`;
-    const proof = await proofs.prove(
-      {
-        ...source(),
-        "test_another.py": file(["red", 1, 0]),
-        "more/__init__.py": "",
-        "more/test_more.py": file(["red", 1, 0]),
-      },
-      {
-        ...source(fix, "def third(n):\n    return n / 3\n"),
-        "test_half.py": file(["odd", "lib.half(5)", 3], ["new", "lib.third(3)", 1]),
-      },
-      { checks: [{ name: "test", command: "python3 -m unittest" }] },
-    );
-    expectProven(proof, "test_half.py");
-    expect(ranAlone(proof)).toBe(true);
-  });
+  test.for(Object.keys(IN_FOLDER))(
+    "%s is started twice, and the first holds none of the changed tests",
+    async (runner) => {
+      const { source, fix } = LANGUAGES.javascript;
+      const file = (name, n, half) =>
+        `${ASSERT}\nit("${name}", () => {\n  ${asserting(`require("../../half.js").half(${n})`, half)}\n});\n`;
+      const proof = await proofs.prove(
+        {
+          "package.json": manifestOf(runner),
+          ...source(),
+          "test/a/even.test.js": file("even", 4, 2),
+          "test/b/another.test.js": file("red", 8, 0),
+        },
+        { ...source(fix), "test/b/odd.test.js": file("odd", 5, 3) },
+        { checks: [{ name: "test", command: "npm run twice" }] },
+      );
+      expectProven(proof, "test/b/odd.test.js");
+      expect(ranAlone(proof)).toBe(true);
+    },
+  );
 
   test.for([
     [
@@ -192,57 +168,5 @@ describe.concurrent("other layouts", () => {
       warnings: [{ kind: "test_broken", path: "test/odd.test.js" }],
     });
     expect(ranAlone(proof)).toBe(true);
-  });
-
-  test("a suite of more files than could be named to pytest is still narrowed", async () => {
-    const { source, fix, tests, equal } = LANGUAGES.python;
-    const many = Array.from({ length: 150 }, (_, n) => [
-      `tests/${`${"deep".repeat(60)}/`.repeat(3)}test_${n}.py`,
-      `def test_${n ? "green" : "red"}():\n    assert ${n}\n`,
-    ]);
-    const proof = await proofs.prove(
-      { ...widgetIn("python"), ...Object.fromEntries(many) },
-      { ...source(fix), ...tests({ even: equal(4, 2), odd: equal(5, 3) }) },
-    );
-    expectProven(proof, "tests/test_half.py");
-    expect(ranAlone(proof)).toBe(true);
-  });
-
-  test.for([
-    ["mocha", "^11", (folder) => `mocha test/${folder}`],
-    ["jest", "^29", (folder) => `jest --roots test/${folder}`],
-    ["vitest", "^3", (folder) => `vitest run --globals --dir test/${folder}`],
-  ])("%s is started twice, and the first holds none of the changed tests", async ([runner, version, command]) => {
-    const { source, fix } = LANGUAGES.javascript;
-    const file = (name, n, half) =>
-      `${ASSERT}\nit("${name}", () => {\n  ${asserting(`require("../../half.js").half(${n})`, half)}\n});\n`;
-    const proof = await proofs.prove(
-      {
-        "package.json": packageJson(`${command("a")} && ${command("b")}`, { devDependencies: { [runner]: version } }),
-        ...source(),
-        "test/a/even.test.js": file("even", 4, 2),
-        "test/b/another.test.js": file("red", 8, 0),
-      },
-      { ...source(fix), "test/b/odd.test.js": file("odd", 5, 3) },
-    );
-    expectProven(proof, "test/b/odd.test.js");
-    expect(ranAlone(proof)).toBe(true);
-  });
-
-  test("Rust's inline tests are moved onto the old code", async () => {
-    const { source, fix, files } = LANGUAGES.rust;
-    const inline = (more) =>
-      `\n#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn even() { assert_eq!(half(4), 2, "}}"); }\n${more}}\n`;
-    const proof = await proofs.prove(
-      { ...files, ...source(undefined, inline("")) },
-      source(fix, inline("    #[test]\n    fn odd() { assert_eq!(half(5), 3); }\n")),
-      { unguardedMs: 60_000 },
-    );
-    expect(proof, proof.reason).toMatchObject({
-      verdict: "proven",
-      flipped: [{ name: "tests::odd", path: "src/lib.rs" }],
-      unguarded: [],
-      warnings: [],
-    });
   });
 });

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { LANGUAGES, openProofs, packageJson, widgetIn } from "@/e2e/support/proofs";
 
-// npm, Bun, pip, Go, Cargo and Maven are run for real in lib/proof/runners.slow.test.ts. These are the rest.
+// npm, Bun, pip, Go, Cargo and Maven are run for real by the slow tests of lib/proof. These are the rest.
 const proofs = openProofs();
 afterAll(proofs.close);
 
