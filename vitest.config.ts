@@ -20,7 +20,10 @@ export default defineConfig({
   test: {
     projects: [
       { extends: true, test: { name: "quick", include: ["{app,bin,components,db,lib,stations}/**/*.test.ts"] } },
-      { extends: true, test: { name: "journeys", include: ["{e2e,evals}/**/*.test.ts"] } },
+      {
+        extends: true,
+        test: { name: "journeys", include: ["{e2e,evals}/**/*.test.ts"], globalSetup: "e2e/support/bundle.ts" },
+      },
     ],
     exclude: [...configDefaults.exclude, ...(withSlow ? [] : ["**/*.slow.test.ts"])],
     globalSetup: "e2e/support/blank-database.ts",

@@ -4,7 +4,7 @@ import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { until } from "./support/app";
-import { API_TOKEN, REPO, startFactory } from "./support/factory";
+import { API_TOKEN, REPO, startFactory, UNPROVED } from "./support/factory";
 import { bash, changed, classified, FIX, NEW_TEST, never, PUSH, reviewed, turn } from "./support/stations";
 
 const pullsFor = async (factory, issue) =>
@@ -60,12 +60,19 @@ describe("as a GitHub App, on PGlite", () => {
     onTestFinished(() => factory.intercepts.delete(handle));
     return () => factory.intercepts.delete(handle);
   }
+  /** For a test that is not about proof. */
+  async function skipProof() {
+    const setChecks = (checks) => factory.update("settings", ({ repos }) => Object.assign(repos[REPO], { checks }));
+    await setChecks(UNPROVED.checks);
+    onTestFinished(() => setChecks([]));
+  }
   const is = (request, method, ending) => request.method === method && new URL(request.url).pathname.endsWith(ending);
 
   test("a run killed mid-implementation, its sandbox and mirror then deleted, finishes with one pull request", () =>
     survivesKill(factory, ["sandboxes", "mirrors"]));
 
   test("a kill after the draft is opened, before its receipt, opens no second one", async () => {
+    await skipProof();
     const killed = Promise.withResolvers();
     const stop = intercept(async (request, next) => {
       const response = await next();
@@ -155,6 +162,7 @@ describe("as a GitHub App, on PGlite", () => {
   });
 
   test("a token that expires just before the push is replaced by one for the same repository", async () => {
+    await skipProof();
     const asked = [];
     intercept(async (request, next) => {
       if (is(request, "POST", "/access_tokens")) asked.push(await request.clone().json());
@@ -169,6 +177,7 @@ describe("as a GitHub App, on PGlite", () => {
   });
 
   test("when no new token can be had, the run fails and keeps its commit for a resume", async () => {
+    await skipProof();
     let restore;
     const refuse = (request, next) =>
       is(request, "POST", "/access_tokens") ? Response.json({ message: "Suspended" }, { status: 403 }) : next();
@@ -187,6 +196,7 @@ describe("as a GitHub App, on PGlite", () => {
   });
 
   test("a remote that refuses pushes stops the run, which names the missing permission", async () => {
+    await skipProof();
     intercept((request, next) =>
       request.url.includes("git-receive-pack") ? new Response("Write access not granted.", { status: 403 }) : next(),
     );

@@ -16,6 +16,10 @@ const RESTING = ["parked", "waiting", "delivered", "finished", "stopped", "faile
 const WEBHOOK_SECRET = "webhook-secret-for-tests";
 /** What `npm test` runs, without the time that npm and a process for each file take to start. */
 const NODE_TEST = "node --test --experimental-test-isolation=none";
+/** Passes once the bug is fixed, and starts no test runner. */
+const GREP = "grep -q ', 0)' sum.js";
+/** The settings that make one repository as `proves: false` makes them all. */
+export const UNPROVED = { checks: [{ name: "check", command: GREP }] };
 export const API_TOKEN = "api-token-for-tests";
 
 /**
@@ -74,7 +78,7 @@ export async function startFactory({
     FACTORY_API_TOKEN: API_TOKEN,
     FACTORY_MODEL: "compatible/scripted",
     FACTORY_MODEL_BASE_URL: model.baseUrl,
-    FACTORY_CHECK_COMMAND: proves ? NODE_TEST : "grep -q ', 0)' sum.js",
+    FACTORY_CHECK_COMMAND: proves ? NODE_TEST : GREP,
     FACTORY_SWEEP_SECONDS: webhooks ? "3600" : "1",
     GITHUB_SERVER_URL: hub.url,
     GITHUB_TOKEN: tokens.maintainer,
@@ -165,7 +169,7 @@ export async function startFactory({
     async run(id, status) {
       const run = await until(async () => {
         const current = await factory.api(`/runs/${id}`);
-        return (current.status === status || RESTING.includes(current.status)) && current;
+        return hasArrived(current, status) && current;
       });
       if (run.status !== status)
         throw new Error(`The run is ${run.status}, not ${status}: ${run.reason}\n${factory.app.output}`);
@@ -212,6 +216,8 @@ export async function startFactory({
   return factory;
 }
 
+const hasArrived = (run, status) => run.status === status || RESTING.includes(run.status);
+
 async function json(response) {
   const body = await response.json().catch(() => null);
   if (!response.ok) throw new Error(`${response.status} ${body?.error?.message ?? JSON.stringify(body)}`);
@@ -245,7 +251,11 @@ export function threadOn(factory, { repo, number, title, requests = [] }) {
         .filter((run) => !["line", "session"].includes(kind) || run.issue === number)
         .reverse(),
     async reaches(status, { kind = "line", nth = 0 } = {}) {
-      const run = await until(async () => (await thread.runs(kind))[nth]);
+      // The list costs the server one query, and a run's details cost it seven.
+      const run = await until(async () => {
+        const listed = (await thread.runs(kind))[nth];
+        return listed && hasArrived(listed, status) && listed;
+      });
       return factory.run(run.id, status);
     },
 
