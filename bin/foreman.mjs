@@ -3,7 +3,7 @@
 import path from "node:path";
 import { IS_PACKAGE, ROOT } from "./home.mjs";
 import { run, Stop } from "./process.mjs";
-import { ensureBuilt, ensureInstalled } from "./setup.mjs";
+import { acceptInstall, ensureBuilt, ensureInstalled } from "./setup.mjs";
 import { ensureTestPrograms } from "./test-programs.mjs";
 import { ensureToolchain } from "./toolchain.mjs";
 
@@ -56,7 +56,10 @@ const [name = "", ...args] = process.argv.slice(2);
 // npm runs `prepare` to pack Foreman and to install it from git, but also after each install in a checkout.
 const isOwnInstall =
   process.env.INIT_CWD?.startsWith(ROOT) && !/^(?:pack|publish)$/.test(process.env.npm_command ?? "");
-if (name === "pack" && process.env.npm_lifecycle_event === "prepare" && isOwnInstall) process.exit(0);
+if (name === "pack" && process.env.npm_lifecycle_event === "prepare" && isOwnInstall) {
+  acceptInstall();
+  process.exit(0);
+}
 
 try {
   // `start` and `build` take no arguments, so any that they are given go to the parser, for its help or its refusal.
