@@ -4,7 +4,7 @@ import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { descendantsOf, freePort, spawnApp, stillRunning, until } from "./support/app";
 
-// The rest of what the launcher does is tested on an installed package, in package.test.ts.
+// The rest of what the launcher does is tested on an installed package, in package.slow.test.ts.
 test("in a checkout, `npm start` prints a sign-in link, a second on its data folder is refused, and stopping npm leaves no process", async () => {
   const env = {
     PORT: String(await freePort()),
