@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Stage } from "@/db/schema";
 import { storage } from "@/lib/base/storage";
 import { head, shortSha } from "@/lib/base/text/clip";
+import { together } from "@/lib/base/together";
 import { defineTool } from "@/lib/engine/calls/tool";
 import type { RunContext } from "@/lib/engine/runs/context";
 import { emit } from "@/lib/engine/runs/events";
@@ -10,9 +11,17 @@ import { stage } from "@/lib/engine/runs/stages";
 import { type Candidate, loadCandidate, sealCandidate } from "@/lib/github/courier/candidate";
 import { mirror } from "@/lib/github/courier/mirror";
 import type { Sandbox } from "@/lib/sandbox/types";
-import { CannotCapture, capture, checkpointsOf, type Position, restore } from "@/lib/setup/checkpoint";
+import {
+  CannotCapture,
+  type Captured,
+  type CaptureOptions,
+  capture,
+  checkpointsOf,
+  type Position,
+  restore,
+} from "@/lib/setup/checkpoint";
 import { script } from "@/lib/setup/script";
-import { refuseWorkInSubmodules } from "@/lib/setup/submodules";
+import { hasSubmodules, refuseWorkInSubmodules } from "@/lib/setup/submodules";
 import type { Station } from "@/stations/station";
 import { subjectOf } from "./brief";
 import { sealOptionsFor } from "./commit-message";
@@ -31,7 +40,8 @@ export type Progress = {
   replaced?: string[];
 };
 
-const MAY_CHANGE_FILES = ["bash", "write_file", "edit_file", "browser", "checkout_branch"];
+/** Any other tool, such as one of the team's scripts, may change files. */
+const LEAVE_FILES_ALONE = ["read_file", "grep", "glob", "todo", "web_fetch", "read_artifact", "push_branch", "submit"];
 
 // Conflicts are committed with their markers, so that the workspace is an ordinary one for checkpoints.
 const MERGE_BASE = `git merge --quiet --no-edit "$BASE" || git commit --quiet --all --no-edit`;
@@ -77,12 +87,18 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
   const { run, signal } = context;
   const progress: Progress = { candidate: task.start, ...current.state };
   const history = () => mirror(run.repo).pack(job.parents, []);
-  const look = (unlessAt?: Position) => capture(sandbox, { known: job.parents, history, unlessAt, signal });
-  const lookForChanges = () =>
+  // A look reads the whole checkout, so it stands until a tool may have changed that.
+  let seen: Captured | undefined;
+  const look = async (unlessAt?: CaptureOptions["unlessAt"]) => {
+    seen = await capture(sandbox, { known: job.parents, history, unlessAt, signal });
+    return seen;
+  };
+  const lookForChanges = async () =>
+    seen ??
     look(progress.checkpoint ?? progress.started).catch((error) =>
       error instanceof CannotCapture ? error : Promise.reject(error),
     );
-  progress.started ??= await once(context, `${sandbox.name}:started`, async () => (await look()).position);
+  progress.started ??= await once(context, `${sandbox.name}:started`, async () => (await look("any")).position);
 
   const handIn = defineTool({
     name: "push_branch",
@@ -95,11 +111,14 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
     async perform({ message, branch }) {
       if (branch && branch !== job.branch)
         throw new Error(`Refused: this run may push to ${job.branch} and to no other branch.`);
-      await refuseWorkInSubmodules(sandbox, signal);
-      const { bundle, leftOut } = await look();
+      const [{ bundle, leftOut }, options] = await together([
+        seen?.bundle ? seen : look(),
+        sealOptionsFor(context, job, message),
+      ]);
+      if (await hasSubmodules(mirror(run.repo), job.parents)) await refuseWorkInSubmodules(sandbox, signal);
       if (!bundle) throw new Error("The working tree could not be bundled.");
       const previous = progress.candidate;
-      const candidate = await sealCandidate(run.repo, bundle, await sealOptionsFor(context, job, message));
+      const candidate = await sealCandidate(run.repo, bundle, options);
       await collectLinked(context, sandbox, job.base, candidate);
       progress.candidate = candidate;
       if (previous) progress.replaced = [...(progress.replaced ?? []), previous.commit];
@@ -110,6 +129,7 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
     },
   });
 
+  let isKept = true;
   let isMergeUnmentioned = job.parents.length > 1;
   const change = await runStation(context, current, task.station, {
     sandbox,
@@ -119,8 +139,13 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
     brief: task.brief,
     changedFiles: () => progress.candidate?.files.map(({ path }) => path) ?? [],
 
-    async keep(toolNames) {
-      if (toolNames.some((name) => MAY_CHANGE_FILES.includes(name))) {
+    beforeCall(toolName) {
+      if (!LEAVE_FILES_ALONE.includes(toolName)) [seen, isKept] = [undefined, false];
+    },
+
+    async keep() {
+      if (!isKept) {
+        isKept = true;
         const found = await lookForChanges();
         // The last checkpoint stands, and the station hears of the trouble when it hands in.
         if (found instanceof CannotCapture) await emit(run, { type: "note", stageId: current.id, text: found.message });

@@ -2,6 +2,7 @@ import type { WorkItem } from "@/db/schema";
 import { env } from "@/lib/base/settings/environment";
 import { bullets, compose, section } from "@/lib/base/text/compose";
 import { readableTitle } from "@/lib/base/text/readable";
+import { together } from "@/lib/base/together";
 import { readPolicy } from "@/lib/engine/calls/policy";
 import { isReservedLabel } from "@/lib/engine/policy/decide";
 import { fenced, type RunContext } from "@/lib/engine/runs/context";
@@ -26,12 +27,12 @@ type Choices = {
 /** `round` counts the times that the run has asked for clarification. */
 export function classify(context: RunContext, round: number, work = context.run.work): Promise<Triage> {
   return stage(context, "classifier", round, async (current) => {
-    if (!current.state.labels) {
-      const state = await choicesFor(context, work);
-      await fenced(context, () => updateStage(current, { state }));
-    }
+    const [state, base] = await together([
+      current.state.labels ? null : choicesFor(context, work),
+      usualBaseBranch(context).then((branch) => fetchBranch(context.run.repo, branch, context.signal)),
+    ]);
+    if (state) await fenced(context, () => updateStage(current, { state }));
     const { labels, issues } = current.state as Choices;
-    const base = await fetchBranch(context.run.repo, await usualBaseBranch(context), context.signal);
     const triage = await runStation(context, current, classifier, {
       subject: { work, base },
       brief: async () =>

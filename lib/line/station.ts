@@ -38,8 +38,10 @@ export interface Shift<Output> extends Equipment {
   ignoresDirections?: boolean;
   /** Says what is wrong with a submission that fits the schema, so that the model can correct it. */
   objection?(output: Output): string | null | Promise<string | null>;
+  /** Hears of each call just before it is made. */
+  beforeCall?(toolName: string): void;
   /** What to store in the stage's state after each turn's calls. */
-  keep?(toolNames: string[]): Promise<Stage["state"]>;
+  keep?(): Promise<Stage["state"]>;
 }
 
 const ABOUT_BROWSER =
@@ -90,11 +92,12 @@ export async function runStation<Output>(
       return (await briefing?.later([...touched, ...(shift.changedFiles?.() ?? [])], wasTold)) ?? "";
     },
     ignoresDirections: shift.ignoresDirections,
-    async settle(results) {
+    beforeCall: shift.beforeCall,
+    async settle() {
       // A direction can overtake a submission, and then it must be made again.
       const output = submitted;
       submitted = undefined;
-      return { state: await shift.keep?.(results.map(({ call }) => call.toolName)), output };
+      return { state: await shift.keep?.(), output };
     },
   };
   await runAgent(context, stage, agent);

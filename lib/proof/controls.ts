@@ -1,10 +1,11 @@
+import { together } from "@/lib/base/together";
 import { altersManifests, type Change, everyEdit, testEdits } from "./change";
 import { isPython } from "./change/tokens";
 import { commitWith, type Edit } from "./change/trees";
 import { READS_FILES } from "./evidence";
 import { hasFailed, idOf, type TestResult } from "./results/test";
 import type { Study } from "./study";
-import { type Run, type Tree, testsOf, together } from "./tree";
+import { type Run, type Tree, testsOf } from "./tree";
 
 /** Other trees on which a flipped test must do the same, or it was not what the source does that flipped it. */
 export interface Control {

@@ -1,12 +1,13 @@
 import type { FlippedTest } from "@/db/schema";
 import { oneLine } from "@/lib/base/text/clip";
+import { together } from "@/lib/base/together";
 import { controlsFor, type Trial } from "./controls";
 import type { Doubt } from "./evidence";
 import { testsUsing } from "./helpers";
 import type { Selection } from "./locate";
 import { hasFailed, idOf, labelOf, type TestResult } from "./results/test";
 import type { Study } from "./study";
-import { type Run, testsOf, together } from "./tree";
+import { type Run, testsOf } from "./tree";
 
 /**
  * How often a test must fail on the old code and pass on the new, after passing in the whole suite. One that fails half

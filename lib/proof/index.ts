@@ -1,6 +1,7 @@
 import type { CheckResult, Proof, ProofWarning } from "@/db/schema";
 import type { Storage } from "@/lib/base/storage/types";
 import { plural } from "@/lib/base/text/clip";
+import { together } from "@/lib/base/together";
 import type { SetupContext } from "@/lib/setup/context";
 import { isSetupFailure } from "@/lib/setup/failure";
 import type { Recipe } from "@/lib/setup/recipe";
@@ -13,7 +14,7 @@ import { labelOf } from "./results/test";
 import { toCheckResult } from "./run";
 import { storedResults } from "./stored-results";
 import { Study } from "./study";
-import { hasTests, type Run, together } from "./tree";
+import { hasTests, type Run } from "./tree";
 import { defaultBudgetMs, findUnguarded } from "./unguarded";
 import {
   describeFaults,
@@ -125,8 +126,8 @@ class Prover {
     await study.say(
       `Running the checks on the change${stored ? "" : " and on the base"}: ${recipe.checks.map(({ command }) => command).join("; ")}`,
     );
-    if (!ceiling) for (const tree of [study.oldCode, study.newCode]) tree.warm();
-    let [candidate, base] = await together([study.runClean("candidate", commit), stored ?? this.runBase()]);
+    const next = ceiling ? [] : [study.oldCode, study.newCode];
+    let [candidate, base] = await together([study.runClean("candidate", commit, next), stored ?? this.runBase()]);
     this.keep(candidate, "candidate");
     const matched = (run: Run) => withNamesOf(candidate, run, study.patches);
     base = matched(base);

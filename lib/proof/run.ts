@@ -88,7 +88,8 @@ const homeOf = (sandbox: Sandbox) => `${sandbox.scratch}/proof`;
 
 /** Removes what the last run left. A run does this first by itself. */
 export async function tidy({ signal, timeoutMs }: SetupContext, sandbox: Sandbox): Promise<void> {
-  await shell(sandbox, reporter("tidy.sh"), { env: { FOREMAN_HOME: homeOf(sandbox) }, timeoutMs, signal });
+  const script = `${reporter("tidy.sh")}rm -f "$FOREMAN_HOME/began"`;
+  await shell(sandbox, script, { env: { FOREMAN_HOME: homeOf(sandbox) }, timeoutMs, signal });
 }
 
 /** Runs a check in a built checkout, and reads each test's result. Call it inside `steps.once`. */
@@ -122,7 +123,7 @@ export async function runCheck(
   };
   const collect = reporter("collect.sh");
   const start = continues ? "" : `${reporter("tidy.sh")}: > "$FOREMAN_HOME/began"`;
-  const script = `${INSTALL}${start}\nbash "$FOREMAN_HOME/run.sh"\nstatus=$?\n${collect}\nexit $status`;
+  const script = `${INSTALL}${start}\n(. "$FOREMAN_HOME/run.sh")\nstatus=$?\n${collect}\nexit $status`;
   const result = await context.steps.longShell(sandbox, script, { env, timeoutMs });
   if (result.timedOut || result.passedCap)
     await shell(sandbox, collect, { env: own, timeoutMs: 60_000, signal: context.signal });

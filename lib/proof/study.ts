@@ -30,8 +30,10 @@ export class Study {
       readChange(repository, base, commit),
       patchesBetween(repository, base, commit),
     ]);
-    const old = await commitWith(repository, base, testEdits(change, !altersManifests(change)));
-    const current = await commitWith(repository, base, everyEdit(change));
+    const [old, current] = await Promise.all([
+      commitWith(repository, base, testEdits(change, !altersManifests(change))),
+      commitWith(repository, base, everyEdit(change)),
+    ]);
     return new Study(context, recipe, change, patches, { old, current });
   }
 
@@ -59,10 +61,12 @@ export class Study {
     return tree;
   }
 
-  /** Runs every check in a sandbox that is used for nothing else, and is deleted at once. */
-  runClean(purpose: string, commit: string): Promise<Run> {
+  /** Runs every check in a sandbox that is used for nothing else, and is deleted at once. `next` are built meanwhile. */
+  runClean(purpose: string, commit: string, next: Tree[] = []): Promise<Run> {
     return this.once(`${purpose}:ran`, async () => {
       const tree = this.tree(purpose, commit);
+      await tree.open();
+      for (const other of next) other.warm();
       const run = await tree.run(this.recipe.checks);
       tree.close().catch(() => {});
       return run;

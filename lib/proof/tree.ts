@@ -27,12 +27,6 @@ export const durationOf = ({ checks }: Run) => checks.reduce((sum, { durationMs 
 
 export const hasTests = ({ tests, unnamedPasses }: CheckRun) => tests.length + unnamedPasses > 0;
 
-/** Waits for all, so that none is left at work when another throws. */
-export async function together<Work extends readonly unknown[] | []>(work: Work) {
-  await Promise.allSettled(work);
-  return Promise.all(work);
-}
-
 const BRANCH = "proof";
 
 /** One commit in a sandbox of its own, which is opened when it is first needed. */
@@ -109,7 +103,7 @@ export class Tree {
     await this.settle();
   }
 
-  private open(): Promise<Sandbox> {
+  open(): Promise<Sandbox> {
     this.opening ??= openCheckout(this.context, this.recipe, { ...this.checkout, branch: BRANCH }, this.purpose);
     return this.opening;
   }

@@ -26,7 +26,7 @@ const TAGS = 200;
 const SUBMODULE_DEPTH = 5;
 
 const UNPACK = `
-git init --quiet --template= "$FOLDER"
+[ -e "$FOLDER/.git/HEAD" ] || git init --quiet --template= "$FOLDER"
 cd "$FOLDER"
 [ -z "$SHALLOW" ] || printf %s "$SHALLOW" >> .git/shallow
 git index-pack --stdin < "$SCRATCH/incoming.pack" > /dev/null
@@ -125,6 +125,5 @@ async function tagsOf(repository: Repository, commit: string) {
 
 /** Where the history of a shallow clone ends. */
 async function shallowEnds(repository: Repository, commits: string[]): Promise<string> {
-  const isShallow = (await repository.run(["rev-parse", "--is-shallow-repository"])).trim() === "true";
-  return isShallow ? repository.run(["rev-list", "--max-parents=0", ...commits]) : "";
+  return (await repository.isShallow()) ? repository.run(["rev-list", "--max-parents=0", ...commits]) : "";
 }

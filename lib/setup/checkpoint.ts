@@ -34,7 +34,7 @@ const CAPTURE = `
 export GIT_DIR="$PWD/.git" GIT_WORK_TREE="$PWD" GIT_INDEX_FILE="$SCRATCH/index"
 ${REMEMBER}
 cp -p .git/index "$GIT_INDEX_FILE"
-rm -f "$GIT_INDEX_FILE.lock"
+[ ! -e "$GIT_INDEX_FILE.lock" ] || rm "$GIT_INDEX_FILE.lock"
 git diff-index --cached -z --no-renames --diff-filter=A "\${KNOWN%% *}" | while read -rd '' entry && IFS= read -rd '' path; do
   if [[ "$entry" = ':000000 160000 '* ]] && ! grep -qsF -- "$path" .gitmodules; then git update-index --force-remove -- "$path"; fi
 done
@@ -45,7 +45,7 @@ git add --all --ignore-errors --pathspec-from-file="$SCRATCH/paths" --pathspec-f
 { git ls-files --others --exclude-standard; git diff-files --name-only --ignore-submodules; } | sed -n '1,20s/^/left out /p'
 head=$(git rev-parse --verify HEAD)
 tree=$(git write-tree)
-if [ "$head:$tree" != "$UNLESS_AT" ]; then
+if [[ $UNLESS_AT != any && $UNLESS_AT != "$head:$tree" ]]; then
   work=$(git -c user.name=foreman -c user.email=foreman@localhost commit-tree -p HEAD -m work "$tree")
   git update-ref refs/foreman/work "$work"
   git bundle create --quiet "$SCRATCH/work.bundle" refs/foreman/work --not $KNOWN
@@ -75,11 +75,12 @@ git reset --quiet --hard refs/foreman/work
 git reset --quiet --mixed refs/foreman/work^
 `;
 
-interface CaptureOptions {
+export interface CaptureOptions {
   known: string[];
   /** A pack of the `known` commits and all before them. */
   history(): Promise<Uint8Array>;
-  unlessAt?: Position;
+  /** With "any", only the position is wanted. */
+  unlessAt?: Position | "any";
   signal: AbortSignal;
 }
 
@@ -119,12 +120,12 @@ export async function capture(sandbox: Sandbox, options: CaptureOptions): Promis
 }
 
 async function captureAsItIs(sandbox: Sandbox, { known, unlessAt, signal }: CaptureOptions): Promise<Captured> {
-  const previous = unlessAt ? `${unlessAt.head}:${unlessAt.tree}` : "";
+  const previous = typeof unlessAt === "object" ? `${unlessAt.head}:${unlessAt.tree}` : (unlessAt ?? "");
   const output = await script(sandbox, CAPTURE, { KNOWN: known.join(" "), UNLESS_AT: previous }, signal);
   const [, head, tree] = /^position ([\da-f]+):([\da-f]+)$/m.exec(output) ?? [];
   if (!head || !tree) throw new Error("The checkout is no longer a git repository.");
   const found = { position: { head, tree }, leftOut: output.match(/(?<=^left out ).*/gm) ?? [] };
-  if (`${head}:${tree}` === previous) return { ...found, bundle: null };
+  if (previous === "any" || previous === `${head}:${tree}`) return { ...found, bundle: null };
   const bundle = await sandbox.readFile(`${sandbox.scratch}/work.bundle`, { maxBytes: LIMITS.bundleBytes });
   return { ...found, bundle };
 }

@@ -23,7 +23,8 @@ async function copyOf(context: SetupContext, snapshot: string, { omit }: Recipe,
   const sandbox = await createSandbox(context, { snapshot });
   return orDelete(context, sandbox, async () => {
     const { commit, cwd, wasStripped } = await originOf(sandbox);
-    const isKnown = /^[\da-f]+$/.test(commit) && (await context.repository.hasCommit(commit));
+    const isKnown =
+      commit === checkout.base || (/^[\da-f]+$/.test(commit) && (await context.repository.hasCommit(commit)));
     await relocate(context, sandbox, cwd);
     await checkOut(context, sandbox, { ...checkout, omit }, isKnown ? [commit] : []);
     return { sandbox, wasStripped };

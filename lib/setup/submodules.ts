@@ -25,13 +25,18 @@ export async function submodulesAt(repository: Repository, commit: string, trust
   });
 }
 
+export async function hasSubmodules(repository: Repository, commits: string[]): Promise<boolean> {
+  const listings = await Promise.all(commits.map((commit) => repository.filesAt(commit)));
+  return listings.some((files) => files.has(".gitmodules"));
+}
+
 // It goes by the index and not by .gitmodules, so that a repository which was cloned into the checkout is seen too.
 const CHANGED = `git status --porcelain=v2 --untracked-files=no --ignore-submodules=none | LC_ALL=C sed -nE 's/^1 .. S(.M.|..U|C..) ([^ ]+ ){5}//p'
 git submodule --quiet foreach '[ -z "$(git status --porcelain)" ] || echo "$displaypath"' 2>/dev/null || true`;
 
 /** Only a submodule's commit id is part of a change, so work inside one would be lost without a word. */
 export async function refuseWorkInSubmodules(sandbox: Sandbox, signal: AbortSignal): Promise<void> {
-  const [changed] = (await script(sandbox, `[ -e .gitmodules ] || exit 0\n${CHANGED}`, {}, signal)).split("\n");
+  const [changed] = (await script(sandbox, CHANGED, {}, signal)).split("\n");
   if (changed)
     throw new Error(
       `Refused: ${changed} is a submodule, and a change inside it belongs to another repository. Undo it, and name it in known_limitations.`,

@@ -29,6 +29,7 @@ export class Repository {
     maxSize: REMEMBERED_ENTRIES,
     sizeCalculation: ({ length }) => length + 1,
   });
+  private wasShallow?: boolean;
 
   constructor(readonly bytes: (args: string[], options?: GitOptions) => Promise<Buffer>) {}
 
@@ -46,6 +47,11 @@ export class Repository {
 
   hasCommit(commit: string): Promise<boolean> {
     return this.says(["rev-parse", "--verify", "--quiet", `${commit}^{commit}`]);
+  }
+
+  async isShallow(): Promise<boolean> {
+    this.wasShallow ??= (await this.run(["rev-parse", "--is-shallow-repository"])).trim() === "true";
+    return this.wasShallow;
   }
 
   isAncestor(ancestor: string, commit: string): Promise<boolean> {

@@ -3,7 +3,7 @@ import type { FileChange } from "@/lib/base/git/repository";
 import { storage } from "@/lib/base/storage";
 import { defusePlain } from "@/lib/base/text/defuse";
 import { identity } from "@/lib/github/credentials";
-import { patchesBetween } from "@/lib/proof/change/patches";
+import { type FilePatch, patchesBetween } from "@/lib/proof/change/patches";
 import { git } from "./git";
 import { bundleOf, ensureCommit, importBundle, mirror } from "./mirror";
 import { secretIn } from "./secret-scan";
@@ -37,20 +37,16 @@ const ALWAYS_PROTECTED = [".github/workflows"];
 export async function sealCandidate(repo: string, bundle: Buffer, options: SealOptions): Promise<Candidate> {
   const { parents } = options;
   const work = await importBundle(repo, bundle);
-  const tree = (await git(repo, ["rev-parse", `${work}^{tree}`])).trim();
-  const files = await ownChanges(repo, parents, tree);
-  if (files.length === 0 && parents.length === 1) throw new Error("There is nothing to push: no file has changed.");
-  await refuseUnsafe(repo, tree, files, options);
-
-  const log = await git(repo, [
-    "log",
-    "--reverse",
-    "--no-merges",
-    "-z",
-    "--format=%B",
-    `${work}^`,
-    ...parents.map((id) => `^${id}`),
+  const ownCommits = [`${work}^`, ...parents.map((id) => `^${id}`)];
+  const [tree, files, log, patches] = await Promise.all([
+    git(repo, ["rev-parse", `${work}^{tree}`]).then((id) => id.trim()),
+    ownChanges(repo, parents, work),
+    git(repo, ["log", "--reverse", "--no-merges", "-z", "--format=%B", ...ownCommits]),
+    patchesBetween(mirror(repo), parents[0] ?? "", work),
   ]);
+  if (files.length === 0 && parents.length === 1) throw new Error("There is nothing to push: no file has changed.");
+  await refuseUnsafe(files, patches, options);
+
   const { login, email } = await identity(repo);
   const finish = (written: string) => {
     const text = defusePlain(written)
@@ -69,8 +65,12 @@ export async function sealCandidate(repo: string, bundle: Buffer, options: SealO
     await git(repo, ["commit-tree", tree, ...parents.flatMap((id) => ["-p", id])], { input: `${message}\n`, env })
   ).trim();
 
-  await storage().put(candidateKey(commit), (await bundleOf(repo, [commit], parents)) ?? "");
-  await storage().put(diffKey(commit), await mirror(repo).diff(options.base, commit));
+  const [sealed, diff] = await Promise.all([
+    bundleOf(repo, [commit], parents),
+    mirror(repo).diff(options.base, commit),
+  ]);
+  await storage().put(candidateKey(commit), sealed ?? "");
+  await storage().put(diffKey(commit), diff);
   return { commit, tree, parents, message, files };
 }
 
@@ -85,12 +85,12 @@ export async function loadCandidate(repo: string, { commit, parents }: Candidate
 }
 
 /** In a merge, a file that is as either parent has it is not the implementer's work. */
-async function ownChanges(repo: string, parents: string[], tree: string): Promise<FileChange[]> {
-  const [first = [], ...others] = await Promise.all(parents.map((parent) => mirror(repo).changedFiles(parent, tree)));
+async function ownChanges(repo: string, parents: string[], work: string): Promise<FileChange[]> {
+  const [first = [], ...others] = await Promise.all(parents.map((parent) => mirror(repo).changedFiles(parent, work)));
   return first.filter(({ path }) => others.every((changes) => changes.some((change) => change.path === path)));
 }
 
-async function refuseUnsafe(repo: string, tree: string, files: FileChange[], { parents, protectedPaths }: SealOptions) {
+async function refuseUnsafe(files: FileChange[], patches: FilePatch[], { parents, protectedPaths }: SealOptions) {
   const globs = [...ALWAYS_PROTECTED, ...protectedPaths].map((glob) => glob.replace(/^\.?\/|\/$/g, ""));
   const isProtected = picomatch(
     globs.flatMap((glob) => [glob, `${glob}/**`]),
@@ -106,7 +106,7 @@ async function refuseUnsafe(repo: string, tree: string, files: FileChange[], { p
   });
 
   const own = new Set(files.map(({ path }) => path));
-  for (const { path, added } of await patchesBetween(mirror(repo), parents[0] ?? "", tree)) {
+  for (const { path, added } of patches) {
     if (!own.has(path)) continue;
     const secret = await secretIn(path, added);
     if (secret)

@@ -6,11 +6,12 @@
 #
 # The runners are reached through the environment, so the check may be any command, however it comes to start them.
 export FOREMAN_ROOT=$PWD FOREMAN_REPORTS=$FOREMAN_HOME/reports
+: > "$FOREMAN_HOME/started"
 rm -rf "$FOREMAN_REPORTS"
 mkdir -p "$FOREMAN_REPORTS" "$FOREMAN_HOME/bin"
-: > "$FOREMAN_HOME/started"
-# File times move in ticks, and what the check writes must be newer than that mark.
-sleep 0.01
+# File times move in ticks, and what the check writes must be newer than the mark.
+: > "$FOREMAN_HOME/tick"
+[ "$FOREMAN_HOME/tick" -nt "$FOREMAN_HOME/started" ] || sleep 0.01
 
 # Nothing outlives a command, so the services start inside the check's own.
 if [ -n "$FOREMAN_SERVICES" ] && ! bash -c "$FOREMAN_SERVICES" > "$FOREMAN_HOME/services.log" 2>&1; then
@@ -20,7 +21,7 @@ if [ -n "$FOREMAN_SERVICES" ] && ! bash -c "$FOREMAN_SERVICES" > "$FOREMAN_HOME/
 fi
 
 for program in go cargo bun; do
-  command -v $program > /dev/null && ln -sf ../wrap.sh "$FOREMAN_HOME/bin/$program"
+  [ ! -L "$FOREMAN_HOME/bin/$program" ] && command -v $program > /dev/null && ln -sf ../wrap.sh "$FOREMAN_HOME/bin/$program"
 done
 export PATH=$FOREMAN_HOME/bin:$PATH
 export npm_config_script_shell=$FOREMAN_HOME/steps.sh pnpm_config_script_shell=$FOREMAN_HOME/steps.sh
@@ -38,4 +39,4 @@ export MAVEN_OPTS="$MAVEN_OPTS -Dmaven.test.failure.ignore=true $FOREMAN_MAVEN"
   MAVEN_OPTS+=" -D$plugin.skip=true"
 done
 
-exec "$FOREMAN_HOME/steps.sh" -o pipefail -c "$FOREMAN_CHECK"
+exec bash "$FOREMAN_HOME/steps.sh" -o pipefail -c "$FOREMAN_CHECK"

@@ -27,7 +27,7 @@ else
   _steps+=("$_step$_rest")
 fi
 
-_reports() { _found=("$FOREMAN_REPORTS"/*) && echo "${_found[*]}"; }
+_has_reported() { _found=("$FOREMAN_REPORTS"/*) && [ "${_found[*]}" != "${_before[*]}" ]; }
 _status=0
 for _step in "${_steps[@]}"; do
   read -r -d '' _step <<< "$_step"
@@ -44,11 +44,11 @@ for _step in "${_steps[@]}"; do
   [[ $_step =~ $_in_workspaces ]] && export npm_config_bail=false pnpm_config_bail=false
   [[ $_step =~ $_turbo && $_step != *--continue* ]] && _step+=' --continue'
   export FOREMAN_STEP=step-$$-$RANDOM
-  _before=$(_reports) _noted=
+  _before=("$FOREMAN_REPORTS"/*) _noted=
   [ -s "$FOREMAN_REPORTS/.steps" ] && _noted=$(< "$FOREMAN_REPORTS/.steps")
   eval "$_step"
   _code=$?
-  if [[ -n $_opening && $_code = 0 && ! -s $FOREMAN_REPORTS/.steps && $(_reports) == "$_before" ]]; then
+  if [[ -n $_opening && $_code = 0 && ! -s $FOREMAN_REPORTS/.steps ]] && ! _has_reported; then
     # What is older than this mark is not tidied away.
     printf %s "$_opening" > "$FOREMAN_HOME/built" && touch "$FOREMAN_HOME/began" && sleep 0.01
   fi
@@ -57,7 +57,7 @@ for _step in "${_steps[@]}"; do
   [[ $_code = 0 && $_step == *'||'* ]] && printf %s "${_noted:+$_noted$'\n'}" > "$FOREMAN_REPORTS/.steps"
   [ $_code = 0 ] && continue
   [ $_status = 0 ] && _status=$_code
-  [ "$(_reports)" != "$_before" ] && continue
+  _has_reported && continue
   _step=${_step//$'\n'/ }
   printf '%s\n' "$_step" >> "$FOREMAN_REPORTS/.steps"
   # In a run that may count as evidence, tests must not run on what a failed build left. Only a step that is red with

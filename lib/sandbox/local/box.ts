@@ -15,7 +15,7 @@ const KILLED = 137;
 const FILE_TOO_LARGE = 153;
 
 const READ = `[ -e "$1" ] || exit ${MISSING}; [ -f "$1" ] || { echo "it is not a file" >&2; exit 1; }; head -c "$2" < "$1"`;
-const WRITE = 'mkdir -p -- "$(dirname -- "$1")" && cat > "$1"';
+const WRITE = `[[ $1 != */* || -d \${1%/*}/ ]] || mkdir -p -- "\${1%/*}" && cat > "$1"`;
 
 /** One sandbox: four folders on the host, and the commands that are jailed with them. */
 export class LocalSandbox implements Sandbox {

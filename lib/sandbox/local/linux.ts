@@ -72,6 +72,8 @@ export async function linuxJail(access: HostAccess, root: string, allowance: All
       lstatSync(folder).isSymbolicLink() ? ["--symlink", readlinkSync(folder), folder] : ["--ro-bind", folder, folder],
     ),
     ...hidden.flatMap((folder) => ["--tmpfs", folder]),
+  ];
+  const settings = [
     ...ETC.flatMap((file) => ["--ro-bind-try", file, file]),
     ...Object.keys(OWN_ETC).flatMap((name) => ["--ro-bind", path.join(etc, name), `/etc/${name}`]),
   ];
@@ -102,7 +104,7 @@ export async function linuxJail(access: HostAccess, root: string, allowance: All
         // Each is mounted by itself, so a command cannot swap one for a link that the host would follow.
         ...FOLDERS.flatMap((name) => ["--bind", onHost[name], INSIDE[name]]),
         // Each mount costs time, and moving a file in or out needs none of these.
-        ...(kind === "file" ? [] : [...tools, "--ro-bind", trusted, TRUST]),
+        ...(kind === "file" ? [] : [...settings, ...tools, "--ro-bind", trusted, TRUST]),
         ...[writesToolchains ? "--bind" : "--ro-bind", fetchedToolchains(root), TOOLCHAINS],
         ...(kind === "online" ? ["--bind", SandboxManager.getLinuxHttpSocketPath() ?? "", PROXY_SOCKET] : []),
         ...["/", "/dev", ...hidden].flatMap((folder) => ["--remount-ro", folder]),
