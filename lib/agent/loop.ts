@@ -30,7 +30,7 @@ export interface Agent {
   conversation?: { id: string; hasNewSpeaker: boolean };
   /** The stage's first message. It is asked for once, and stored. */
   brief(): Promise<string | Telling>;
-  beforeCall?(toolName: string): void;
+  beforeCall?(toolName: string): Promise<void>;
   /** Runs after each turn's calls. What it returns is stored with their results, and an `output` ends the loop. */
   settle?(results: CallResult[]): Promise<Partial<Pick<Stage, "state" | "output">>>;
   /** What to tell the model after a turn's results, if anything. `wasTold` looks in what it can still see. */
@@ -150,7 +150,7 @@ async function answerCalls(context: RunContext, stage: Stage, agent: Agent, tran
   for (const call of transcript.unansweredCalls()) {
     context.signal.throwIfAborted();
     const id = `${stage.id}:${transcript.turns}:${results.length}`;
-    agent.beforeCall?.(call.toolName);
+    await agent.beforeCall?.(call.toolName);
     const result = await runCall(agent.tools, call, { ...actorIn(context), id, show });
     results.push(warning ? { ...result, output: `${result.output}\n\n${warning}` } : result);
   }

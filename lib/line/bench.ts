@@ -11,15 +11,7 @@ import { stage } from "@/lib/engine/runs/stages";
 import { type Candidate, loadCandidate, sealCandidate } from "@/lib/github/courier/candidate";
 import { mirror } from "@/lib/github/courier/mirror";
 import type { Sandbox } from "@/lib/sandbox/types";
-import {
-  CannotCapture,
-  type Captured,
-  type CaptureOptions,
-  capture,
-  checkpointsOf,
-  type Position,
-  restore,
-} from "@/lib/setup/checkpoint";
+import { CannotCapture, checkpointsOf, type Position, restore } from "@/lib/setup/checkpoint";
 import { script } from "@/lib/setup/script";
 import { hasSubmodules, refuseWorkInSubmodules } from "@/lib/setup/submodules";
 import type { Station } from "@/stations/station";
@@ -30,6 +22,7 @@ import type { Job } from "./job";
 import { runStation } from "./station";
 import { collectLinked } from "./workspace/hand-in";
 import { openWorkspace } from "./workspace/open";
+import { WorkingTree } from "./workspace/working-tree";
 
 /** Stored with every turn's results, so that a new sandbox can be brought to where the transcript is. */
 export type Progress = {
@@ -39,9 +32,6 @@ export type Progress = {
   /** Candidates that a later push replaced. Their files are stored until the run is forgotten. */
   replaced?: string[];
 };
-
-/** Any other tool, such as one of the team's scripts, may change files. */
-const LEAVE_FILES_ALONE = ["read_file", "grep", "glob", "todo", "web_fetch", "read_artifact", "push_branch", "submit"];
 
 // Conflicts are committed with their markers, so that the workspace is an ordinary one for checkpoints.
 const MERGE_BASE = `git merge --quiet --no-edit "$BASE" || git commit --quiet --all --no-edit`;
@@ -87,18 +77,12 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
   const { run, signal } = context;
   const progress: Progress = { candidate: task.start, ...current.state };
   const history = () => mirror(run.repo).pack(job.parents, []);
-  // A look reads the whole checkout, so it stands until a tool may have changed that.
-  let seen: Captured | undefined;
-  const look = async (unlessAt?: CaptureOptions["unlessAt"]) => {
-    seen = await capture(sandbox, { known: job.parents, history, unlessAt, signal });
-    return seen;
-  };
-  const lookForChanges = async () =>
-    seen ??
-    look(progress.checkpoint ?? progress.started).catch((error) =>
-      error instanceof CannotCapture ? error : Promise.reject(error),
-    );
-  progress.started ??= await once(context, `${sandbox.name}:started`, async () => (await look("any")).position);
+  const tree = new WorkingTree(sandbox, { known: job.parents, history, signal });
+  const lastKept = () => progress.checkpoint ?? progress.started;
+  // The first look is taken while the model thinks.
+  const starting = (async () => {
+    progress.started ??= await once(context, `${sandbox.name}:started`, () => tree.position());
+  })();
 
   const handIn = defineTool({
     name: "push_branch",
@@ -111,10 +95,7 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
     async perform({ message, branch }) {
       if (branch && branch !== job.branch)
         throw new Error(`Refused: this run may push to ${job.branch} and to no other branch.`);
-      const [{ bundle, leftOut }, options] = await together([
-        seen?.bundle ? seen : look(),
-        sealOptionsFor(context, job, message),
-      ]);
+      const [{ bundle, leftOut }, options] = await together([tree.bundled(), sealOptionsFor(context, job, message)]);
       if (await hasSubmodules(mirror(run.repo), job.parents)) await refuseWorkInSubmodules(sandbox, signal);
       if (!bundle) throw new Error("The working tree could not be bundled.");
       const previous = progress.candidate;
@@ -129,9 +110,8 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
     },
   });
 
-  let isKept = true;
   let isMergeUnmentioned = job.parents.length > 1;
-  const change = await runStation(context, current, task.station, {
+  const working = runStation(context, current, task.station, {
     sandbox,
     branches: job,
     handIn,
@@ -139,20 +119,18 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
     brief: task.brief,
     changedFiles: () => progress.candidate?.files.map(({ path }) => path) ?? [],
 
-    beforeCall(toolName) {
-      if (!LEAVE_FILES_ALONE.includes(toolName)) [seen, isKept] = [undefined, false];
+    async beforeCall(toolName) {
+      await starting;
+      tree.beforeCall(toolName);
     },
 
     async keep() {
-      if (!isKept) {
-        isKept = true;
-        const found = await lookForChanges();
-        // The last checkpoint stands, and the station hears of the trouble when it hands in.
-        if (found instanceof CannotCapture) await emit(run, { type: "note", stageId: current.id, text: found.message });
-        else if (found.bundle) {
-          await storage().put(checkpointKey(current, found.position), found.bundle);
-          progress.checkpoint = found.position;
-        }
+      const found = await tree.toKeep(lastKept());
+      // The last checkpoint stands, and the station hears of the trouble when it hands in.
+      if (found instanceof CannotCapture) await emit(run, { type: "note", stageId: current.id, text: found.message });
+      else if (found?.bundle) {
+        await storage().put(checkpointKey(current, found.position), found.bundle);
+        progress.checkpoint = found.position;
       }
       return { ...current.state, ...progress };
     },
@@ -163,11 +141,12 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
         isMergeUnmentioned = false;
         return "The merge has not been pushed. Call push_branch, or submit again to leave the branch as it is.";
       }
-      const found = await lookForChanges();
+      const found = await tree.since(lastKept());
       if (found instanceof CannotCapture) return found.message;
       const isPushed = found.position.tree === (progress.candidate ?? progress.started)?.tree;
       return isPushed ? null : "The working tree has changes that were not pushed. Call push_branch, or undo them.";
     },
   });
+  const [change] = await together([working, starting]);
   return { change, candidate: progress.candidate };
 }

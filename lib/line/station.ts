@@ -39,7 +39,7 @@ export interface Shift<Output> extends Equipment {
   /** Says what is wrong with a submission that fits the schema, so that the model can correct it. */
   objection?(output: Output): string | null | Promise<string | null>;
   /** Hears of each call just before it is made. */
-  beforeCall?(toolName: string): void;
+  beforeCall?(toolName: string): Promise<void>;
   /** What to store in the stage's state after each turn's calls. */
   keep?(): Promise<Stage["state"]>;
 }
