@@ -34,8 +34,7 @@ rm "$SCRATCH/incoming.pack"
 `;
 
 const CHECK_OUT = `${UNPACK}
-git config user.name "$AUTHOR"
-git config user.email "$EMAIL"
+[[ $(< .git/config) == *"email = $EMAIL"* ]] || { git config user.name "$AUTHOR"; git config user.email "$EMAIL"; }
 printf %s "$REFS" | git update-ref --stdin
 git checkout --quiet --force -B "$BRANCH" "$COMMIT"
 `;

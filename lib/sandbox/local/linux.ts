@@ -14,21 +14,15 @@ const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store
 /** A system-wide npmrc or pip.conf is kept here, and can hold a token. */
 const SETTINGS = ["/usr/etc", "/usr/local/etc"];
 // Not the whole of /etc: where Foreman runs as root, the sandbox's user owns its secrets.
-const ETC = [
-  ...[
-    "alternatives",
-    "ld.so.cache",
-    "localtime",
-    "os-release",
-    "protocols",
-    "services",
-    "mime.types",
-    "fonts",
-    "chromium.d",
-  ],
-  ...["ssl/certs", "ssl/openssl.cnf", "ca-certificates", "pki/tls/certs", "pki/ca-trust", "maven/m2.conf"],
-  ...["maven/logging", ...globSync("java*", { cwd: "/etc" })],
-].map((name) => `/etc/${name}`);
+const inEtc = (...names: string[]) => names.map((name) => `/etc/${name}`);
+const ETC_TO_START = inEtc(
+  ...["alternatives", "ld.so.cache", "localtime", "os-release", "ssl/openssl.cnf", "maven/m2.conf", "maven/logging"],
+  ...globSync("java*", { cwd: "/etc" }),
+);
+const ETC_TO_WORK = inEtc(
+  ...["protocols", "services", "mime.types", "fonts", "chromium.d"],
+  ...["ssl/certs", "ca-certificates", "pki/tls/certs", "pki/ca-trust"],
+);
 
 const OWN_ETC = {
   passwd: `foreman:x:1000:1000:Foreman:${INSIDE.home}:/bin/bash\n`,
@@ -73,13 +67,18 @@ export async function linuxJail(access: HostAccess, root: string, allowance: All
     ),
     ...hidden.flatMap((folder) => ["--tmpfs", folder]),
   ];
-  const settings = [
-    ...ETC.flatMap((file) => ["--ro-bind-try", file, file]),
+  const tools = access.readable.filter(
+    (file) => !isShown(file) && ![...ETC_TO_START, ...ETC_TO_WORK].some((folder) => isInside(file, folder)),
+  );
+  const isHeaders = (file: string) => path.basename(file) === "include";
+  const readOnly = (files: string[]) => files.flatMap((file) => ["--ro-bind-try", file, file]);
+  const offline = [
+    ...readOnly([...ETC_TO_START, ...tools.filter((file) => !isHeaders(file))]),
     ...Object.keys(OWN_ETC).flatMap((name) => ["--ro-bind", path.join(etc, name), `/etc/${name}`]),
+    ...["--ro-bind", trusted, TRUST],
   ];
-  const tools = access.readable
-    .filter((file) => !isShown(file) && !ETC.some((folder) => isInside(file, folder)))
-    .flatMap((file) => ["--ro-bind", file, file]);
+  // Each mount costs time, and more the more there are. The factory's own commands build nothing and reach nothing.
+  const mounts = { file: [], offline, online: [...offline, ...readOnly([...ETC_TO_WORK, ...tools.filter(isHeaders)])] };
 
   return {
     inside: () => INSIDE,
@@ -103,8 +102,7 @@ export async function linuxJail(access: HostAccess, root: string, allowance: All
         ...system,
         // Each is mounted by itself, so a command cannot swap one for a link that the host would follow.
         ...FOLDERS.flatMap((name) => ["--bind", onHost[name], INSIDE[name]]),
-        // Each mount costs time, and moving a file in or out needs none of these.
-        ...(kind === "file" ? [] : [...settings, ...tools, "--ro-bind", trusted, TRUST]),
+        ...mounts[kind],
         ...[writesToolchains ? "--bind" : "--ro-bind", fetchedToolchains(root), TOOLCHAINS],
         ...(kind === "online" ? ["--bind", SandboxManager.getLinuxHttpSocketPath() ?? "", PROXY_SOCKET] : []),
         ...["/", "/dev", ...hidden].flatMap((folder) => ["--remount-ro", folder]),
