@@ -7,7 +7,7 @@ import { until } from "./support/app";
 import { command } from "./support/commands";
 import { callReaches, chatWith } from "./support/conversations";
 import { API_TOKEN, REPO, startFactory } from "./support/factory";
-import { call, FIX, implementing, NEW_TEST, turn } from "./support/stations";
+import { call, FIX, implementing, NEW_TEST, never, turn } from "./support/stations";
 
 const BOUND = "bound-value-for-tests";
 const POLICY =
@@ -279,6 +279,24 @@ test("stations get the skills and scripts that name them, and the repository's o
   expect(seenBy("implementer")).toMatch(/<it's \$\(id\)> <>\\nb, 0.*One assertion in each test/);
   expect((await tools("run list --tool lint")).items).toEqual([]);
   expect(await tools("call plan testing")).toMatchObject({ code: 0, text: expect.stringContaining("One assertion") });
+});
+
+test("what a team's script changed is still there when a stopped run goes on in a new sandbox", async () => {
+  await merge({
+    ".foreman/tools.toml": script("generate", 'command = ["sh", "{source}"]\nstations = ["implementer"]'),
+    "tools/generate.sh": "echo 1 > generated.txt\n",
+  });
+  let isStopped = false;
+  const [handIn, submit] = implementing(FIX);
+  const implementer = [turn(call("team__generate")), () => (isStopped ? handIn : never()), submit];
+  const issue = await factory.label({ script: { implementer } });
+  await until(() => issue.requests("implementer").length === 2);
+  await issue.say("@foreman stop");
+  const { id } = await issue.reaches("stopped");
+  isStopped = true;
+  await factory.api(`/runs/${id}/resume`, {});
+  const { run } = await issue.draft();
+  expect(factory.git(["show", `${run.proof.commit}:generated.txt`])).toBe("1");
 });
 
 test("the draft of projections and the install's pack both have a skill's helper files", async () => {

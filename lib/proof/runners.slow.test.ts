@@ -10,6 +10,7 @@ const asserting = (actual, expected) => `assert.strictEqual(${actual}, ${expecte
 const expecting = (actual, expected) => `expect(${actual}).toBe(${expected});`;
 
 const JAVASCRIPT = [
+  ["node:test with no options", "node --test", {}, `const test = require("node:test"); ${ASSERT}`, asserting],
   ["node:test", "node --test --test-reporter=dot", {}, `const test = require("node:test"); ${ASSERT}`, asserting],
   [
     "node:test in one process",

@@ -12,6 +12,7 @@ set --
 _lint='^(npx |(npm|pnpm|yarn|bun)( run| run-script| exec)? |python3? -m |(uv|poetry) run )?((test:)?(lint|format|type-?check|types)[-:a-z]*|audit|aud|xo|eslint|standard|prettier|biome|oxlint|tsd|check-dts|size-limit|publint|knip|tsc .*--noEmit|ruff|flake8|pylint|mypy|black|isort|go vet|golangci-lint|cargo (fmt|clippy))( |$)'
 _build='^(npm|pnpm|yarn|bun)( run| run-script)? (build|compile)[-:a-z]*$'
 _in_workspaces='^pnpm( .*)? (-r|--recursive|-F|--filter)'
+_node_test='^node --test( [[:alnum:]_./*"'\''][[:alnum:]_./*"'\''-]*)*$'
 _turbo='^(npx |pnpm (exec )?|yarn |bunx )?turbo (run )?test[-:a-z]*( --[a-z][^ ]*)*$'
 
 _steps=()
@@ -46,7 +47,12 @@ for _step in "${_steps[@]}"; do
   export FOREMAN_STEP=step-$$-$RANDOM
   _before=("$FOREMAN_REPORTS"/*) _noted=
   [ -s "$FOREMAN_REPORTS/.steps" ] && _noted=$(< "$FOREMAN_REPORTS/.steps")
-  eval "$_step"
+  if [[ $_step =~ $_node_test && -n $FOREMAN_FILES && $FOREMAN_FILES != *$'\n'* && $FOREMAN_ROOT/$FOREMAN_FILES == "$PWD"/* ]]; then
+    # With one file and no options, the runner's own process would only start this one.
+    NODE_TEST_CONTEXT=child NODE_TEST_WORKER_ID=1 node "$FOREMAN_ROOT/$FOREMAN_FILES"
+  else
+    eval "$_step"
+  fi
   _code=$?
   if [[ -n $_opening && $_code = 0 && ! -s $FOREMAN_REPORTS/.steps ]] && ! _has_reported; then
     # What is older than this mark is not tidied away.
