@@ -232,7 +232,7 @@ describe("a backup with Blob", () => {
 describe("Vercel's allowances and bad minutes", () => {
   withDatabase();
 
-  test("a checkpoint costs no write to Blob unless it is large, and reads as it was last written", async () => {
+  test("a save point costs no write to Blob unless it is large, and reads as it was last written", async () => {
     vercel.blob.counted.length = 0;
     for (const [content, writes] of [
       ["small", 0],

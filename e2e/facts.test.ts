@@ -86,7 +86,7 @@ test.each([
   else expect((await issue.reaches("stopped")).reason).toContain(`${branch} no longer exists`);
 });
 
-test("the checkpoint copes with whatever the implementer leaves in its checkout", async () => {
+test("the save point copes with whatever the implementer leaves in its checkout", async () => {
   const messes = [
     "git init -q empty && git init -q full && git -C full -c user.name=a -c user.email=a@b commit -q --allow-empty -m a",
     "git add full 2>/dev/null; mkfifo pipe; truncate -s 300M huge; mkdir .GIT; echo a > .GIT/a; touch .git/index.lock",

@@ -97,7 +97,7 @@ export const stages = pgTable(
     round: integer().notNull(),
     status: text().$type<"running" | "done" | "failed" | "superseded">().notNull().default("running"),
     output: record<unknown>(),
-    /** What an unfinished stage needs in order to go on, such as its workspace checkpoint. */
+    /** What an unfinished stage needs in order to go on, such as its last save point. */
     state: record<Record<string, unknown>>().notNull().default({}),
     /** What it has done since it was last stored, left for the next engine step. See `once`. */
     notes: json().$type<Record<string, { value?: unknown }>>(),

@@ -6,8 +6,8 @@ import { decideFor } from "@/lib/engine/calls/gate";
 import { findCall } from "@/lib/engine/calls/transitions";
 import { resumeRun, stopRun } from "@/lib/engine/runs/control";
 import { liveRunsOn, recentRunsOn } from "@/lib/engine/runs/create";
-import { hasBegunDelivery } from "@/lib/engine/runs/delivery";
 import { nameOf } from "@/lib/engine/runs/principal";
+import { hasBegunToDeliver } from "@/lib/engine/runs/too-late";
 import { answerWait } from "@/lib/engine/waits/answer";
 import { describeWait, statusWordOf } from "@/lib/engine/waits/kinds";
 import { findWait, waitsOn } from "@/lib/engine/waits/store";
@@ -57,7 +57,7 @@ async function stop(repo: string, message: Message): Promise<Obeyed> {
       (error) => (id !== speaker.id && isRefusal(error)) || Promise.reject(error),
     );
   }
-  if (await hasBegunDelivery(speaker)) {
+  if (await hasBegunToDeliver(speaker)) {
     const reply = "That came too late: the change was already being delivered. Close its pull request to discard it.";
     return { did: "asked to stop, too late", runId: speaker.id, reply };
   }

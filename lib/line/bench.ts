@@ -11,7 +11,7 @@ import { stage } from "@/lib/engine/runs/stages";
 import { type Candidate, loadCandidate, sealCandidate } from "@/lib/github/courier/candidate";
 import { mirror } from "@/lib/github/courier/mirror";
 import type { Sandbox } from "@/lib/sandbox/types";
-import { CannotCapture, checkpointsOf, type Position, restore } from "@/lib/setup/checkpoint";
+import { CannotCapture, type Position, restore, savePointsOf } from "@/lib/setup/save-point";
 import { script } from "@/lib/setup/script";
 import { hasSubmodules, refuseWorkInSubmodules } from "@/lib/setup/submodules";
 import type { Station } from "@/stations/station";
@@ -27,13 +27,14 @@ import { WorkingTree } from "./workspace/working-tree";
 /** Stored with every turn's results, so that a new sandbox can be brought to where the transcript is. */
 export type Progress = {
   started?: Position;
+  /** The last save point. Stored runs have it under this name. */
   checkpoint?: Position;
   candidate?: Candidate;
   /** Candidates that a later push replaced. Their files are stored until the run is forgotten. */
   replaced?: string[];
 };
 
-// Conflicts are committed with their markers, so that the workspace is an ordinary one for checkpoints.
+// Conflicts are committed with their markers, so that the workspace is an ordinary one for save points.
 const MERGE_BASE = `git merge --quiet --no-edit "$BASE" || git commit --quiet --all --no-edit`;
 
 export interface Task<Output> {
@@ -56,8 +57,8 @@ export function workAtBench<Output>(context: RunContext, job: Job, task: Task<Ou
   );
 }
 
-const checkpointKey = (current: Stage, { head, tree }: Position) =>
-  `${checkpointsOf(current.runId)}/${current.id}-${head}-${tree}`;
+const savePointKey = (current: Stage, { head, tree }: Position) =>
+  `${savePointsOf(current.runId)}/${current.id}-${head}-${tree}`;
 
 async function openBench(context: RunContext, job: Job, current: Stage, start?: Candidate): Promise<Sandbox> {
   const { base, branch, parents } = job;
@@ -68,7 +69,7 @@ async function openBench(context: RunContext, job: Job, current: Stage, start?: 
     commit: start?.commit ?? parents[0] ?? base,
   });
   const { checkpoint } = current.state as Progress;
-  if (checkpoint) await restore(sandbox, await storage().get(checkpointKey(current, checkpoint)), context.signal);
+  if (checkpoint) await restore(sandbox, await storage().get(savePointKey(current, checkpoint)), context.signal);
   else if (!start && parents.length > 1) await script(sandbox, MERGE_BASE, { BASE: base }, context.signal);
   return sandbox;
 }
@@ -126,10 +127,10 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
 
     async keep() {
       const found = await tree.toKeep(lastKept());
-      // The last checkpoint stands, and the station hears of the trouble when it hands in.
+      // The last save point stands, and the station hears of the trouble when it hands in.
       if (found instanceof CannotCapture) await emit(run, { type: "note", stageId: current.id, text: found.message });
       else if (found?.bundle) {
-        await storage().put(checkpointKey(current, found.position), found.bundle);
+        await storage().put(savePointKey(current, found.position), found.bundle);
         progress.checkpoint = found.position;
       }
       return { ...current.state, ...progress };

@@ -85,7 +85,7 @@ export async function requireStillOpen({ run }: RunContext, number: number) {
   throw new Interrupt({ status: hasWork ? "stopped" : "finished", cause: "overtaken", reason });
 }
 
-/** For delivery. The change goes to a base that still holds what it was built on, from a branch that is its own. */
+/** For the Deliver stage. The change goes to a base that still holds what it was built on, from a branch that is its own. */
 export async function destinationOf(
   context: RunContext,
   footing: Footing,

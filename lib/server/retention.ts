@@ -8,7 +8,7 @@ import { deleteEndedRuns } from "@/lib/engine/runs/create";
 import { stagesOf } from "@/lib/engine/runs/stages";
 import { candidateKey, diffKey } from "@/lib/github/courier/candidate";
 import type { Progress } from "@/lib/line/bench";
-import { checkpointsOf } from "@/lib/setup/checkpoint";
+import { savePointsOf } from "@/lib/setup/save-point";
 
 const DAY_MS = 24 * 60 * 60_000;
 const RUNS_AT_A_TIME = 100;
@@ -50,5 +50,5 @@ async function forgetFiles(runId: string): Promise<void> {
   });
   const saved = await db().select({ id: artifacts.id }).from(artifacts).where(eq(artifacts.runId, runId));
   const keys = [...commits.map(candidateKey), ...commits.map(diffKey), ...saved.map(({ id }) => `artifacts/${id}`)];
-  for (const key of [checkpointsOf(runId), filesOf(runId), ...keys]) await storage().delete(key);
+  for (const key of [savePointsOf(runId), filesOf(runId), ...keys]) await storage().delete(key);
 }

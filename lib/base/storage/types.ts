@@ -1,4 +1,4 @@
-/** Holds what is too large for a row: artifacts, diffs, candidates and checkpoints. Keys are the factory's own. */
+/** Holds what is too large for a row: artifacts, diffs, candidates and save points. Keys are the factory's own. */
 export interface Storage {
   put(key: string, content: Uint8Array | string): Promise<void>;
   /** Throws when the key is missing. */

@@ -41,7 +41,7 @@ export interface RunContext {
   readonly yieldAt: number;
   /** The previous step handed over cleanly, so its sandboxes are as the transcript says. */
   readonly handedOver: boolean;
-  /** It was stopped after its delivery began, so it finishes that first. */
+  /** It was stopped after it began to deliver, so it finishes that first. */
   readonly isPastStopping?: boolean;
   /** The innermost stage that is at work. */
   stage?: Stage;

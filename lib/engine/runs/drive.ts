@@ -17,14 +17,14 @@ import { waitOut } from "@/lib/engine/outages/runs";
 import { procedures, reporter } from "@/lib/engine/slots";
 import { withdrawWaits } from "@/lib/engine/waits/of-run";
 import { releaseSandboxes } from "@/lib/sandbox";
-import { checkpointsOf } from "@/lib/setup/checkpoint";
+import { savePointsOf } from "@/lib/setup/save-point";
 import { fenced, Interrupt, type Outcome, pauseIfDue, type RunContext, stopFor } from "./context";
 import { withdrawRequests } from "./control";
 import { isLive } from "./create";
-import { hasBegunDelivery, whatCameTooLate } from "./delivery";
 import { dropStaleNotes } from "./handover";
 import { whileWorking } from "./in-flight";
 import { LEASE_MS, type Ticket } from "./queue";
+import { hasBegunToDeliver, whatCameTooLate } from "./too-late";
 import { moveRun } from "./transitions";
 import { wake } from "./wake";
 
@@ -55,7 +55,7 @@ export async function advance({ runId, lease: ticket, handedOver = false }: Tick
       // One engine step does many turns: steps are slow on a long run, yet each must fit a serverless function.
       yieldAt: Date.now() + env().FACTORY_STEP_SECONDS * 1000,
       handedOver,
-      isPastStopping: run.stopRequest !== null && (await hasBegunDelivery(run)),
+      isPastStopping: run.stopRequest !== null && (await hasBegunToDeliver(run)),
     };
     let wasCutOff = false;
     const heartbeat = setInterval(async () => {
@@ -144,8 +144,8 @@ async function conclude(context: RunContext, end: Outcome): Promise<void> {
   // Someone spoke while the requester was being told, and must hear that it was too late.
   if (!isStored) return conclude(context, end);
   log.info({ runId: context.run.id, status: outcome.status, reason: outcome.reason }, "outcome");
-  // A run that stopped or failed can be resumed, so its checkpoints stay.
-  if (["delivered", "finished"].includes(outcome.status)) await storage().delete(checkpointsOf(context.run.id));
+  // A run that stopped or failed can be resumed, so its save points stay.
+  if (["delivered", "finished"].includes(outcome.status)) await storage().delete(savePointsOf(context.run.id));
   wake("queue");
   wake("deliveries");
 }

@@ -2,10 +2,10 @@ import { RunFailure } from "@/lib/base/run-failure";
 import { type Caller, passGate, type Receipt } from "@/lib/engine/calls/gate";
 import type { Effect } from "@/lib/engine/calls/tool";
 import { fenced, Interrupt, type RunContext, stopFor, updateRun } from "./context";
-import { DELIVERY, hasBegunDelivery } from "./delivery";
 import { unheardDirections } from "./directions";
 import { emit } from "./events";
 import { redoFrom } from "./redo";
+import { DELIVER_STAGE, hasBegunToDeliver } from "./too-late";
 
 export function callerOf(context: RunContext): Caller {
   const { id, repo, principal, trust, thread } = context.run;
@@ -56,8 +56,8 @@ export async function mustWrite<Args, Result>(
 async function unlessOverruled(context: RunContext): Promise<void> {
   await updateRun(context);
   const { run, stage } = context;
-  const isUnheard = stage?.name === DELIVERY && (await unheardDirections(run.id)).length > 0;
-  if ((!run.stopRequest && !isUnheard) || (await hasBegunDelivery(run))) return;
+  const isUnheard = stage?.name === DELIVER_STAGE && (await unheardDirections(run.id)).length > 0;
+  if ((!run.stopRequest && !isUnheard) || (await hasBegunToDeliver(run))) return;
   throw run.stopRequest ? stopFor(run.stopRequest) : new DirectionUnheard("yield");
 }
 

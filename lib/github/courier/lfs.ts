@@ -3,7 +3,7 @@ import { isContentOf, newPointers, type Pointer } from "@/lib/base/git/lfs";
 import { httpOutage, Outage } from "@/lib/base/outage";
 import { env } from "@/lib/base/settings/environment";
 import { storage } from "@/lib/base/storage";
-import { checkpointsOf } from "@/lib/setup/checkpoint";
+import { savePointsOf } from "@/lib/setup/save-point";
 import { mirror } from "./mirror";
 
 const MEDIA_TYPE = "application/vnd.git-lfs+json";
@@ -35,7 +35,7 @@ export interface Access {
 }
 
 /** Where a file that a run has made waits until it is pushed. */
-export const largeFileKey = (runId: string, oid: string) => `${checkpointsOf(runId)}/lfs-${oid}`;
+export const largeFileKey = (runId: string, oid: string) => `${savePointsOf(runId)}/lfs-${oid}`;
 
 async function send(url: string, request: RequestInit, signal?: AbortSignal): Promise<Buffer> {
   const inTime = AbortSignal.any([AbortSignal.timeout(TRANSFER_MS), ...(signal ? [signal] : [])]);

@@ -1,5 +1,5 @@
 import type { Sandbox } from "@/lib/sandbox/types";
-import { CannotCapture, type Captured, type CaptureOptions, capture, type Position } from "@/lib/setup/checkpoint";
+import { CannotCapture, type Captured, type CaptureOptions, capture, type Position } from "@/lib/setup/save-point";
 
 /** Any other tool, such as one of the team's scripts, may change files. */
 const LEAVE_FILES_ALONE = ["read_file", "grep", "glob", "todo", "web_fetch", "read_artifact", "push_branch", "submit"];
@@ -35,7 +35,7 @@ export class WorkingTree {
     );
   }
 
-  /** The same, for a checkpoint. Null when nothing can have changed since this was last asked. */
+  /** The same, for a save point. Null when nothing can have changed since this was last asked. */
   async toKeep(last?: Position): Promise<Captured | CannotCapture | null> {
     if (this.isKept) return null;
     this.isKept = true;

@@ -6,24 +6,24 @@ import type { Outcome } from "./context";
 import { unheardDirections } from "./directions";
 import { nameOf } from "./principal";
 
-export const DELIVERY = "delivery";
+export const DELIVER_STAGE = "delivery";
 
 /** The write that people will see: the draft, or a push to a draft that is open. */
-async function hasDelivery({ id, kind }: Pick<Run, "id" | "kind">, that: SQL | undefined): Promise<boolean> {
+async function hasFinalWrite({ id, kind }: Pick<Run, "id" | "kind">, that: SQL | undefined): Promise<boolean> {
   const tool = kind === "line" ? "line__openDraft" : "line__pushBranch";
   return (await db().$count(calls, and(eq(calls.runId, id), eq(calls.tool, tool), that))) > 0;
 }
 
-export const hasBegunDelivery = (run: Pick<Run, "id" | "kind">) =>
-  hasDelivery(run, inArray(calls.status, ["running", "succeeded"]));
+export const hasBegunToDeliver = (run: Pick<Run, "id" | "kind">) =>
+  hasFinalWrite(run, inArray(calls.status, ["running", "succeeded"]));
 
 /** A request that an outage cut short may have arrived all the same. */
 const mayHaveArrived = or(eq(calls.status, "succeeded"), and(isNotNull(calls.startedAt), isNull(calls.endedAt)));
 
 /** What to add to the reason of a run that someone asked to stop or to change when it was past that. */
 export async function whatCameTooLate(run: Run, { status }: Outcome): Promise<string> {
-  if (status === "stopped" && (await hasDelivery(run, mayHaveArrived)))
-    return " Delivery had begun, so the change may have been delivered. Resume the run to finish that.";
+  if (status === "stopped" && (await hasFinalWrite(run, mayHaveArrived)))
+    return " It had begun to deliver the change, which may have reached GitHub. Resume the run to finish that.";
   if (status !== "delivered" && status !== "finished") return "";
   const senders = [...new Set((await unheardDirections(run.id)).map(({ principal }) => nameOf(principal)))];
   const stop = run.stopRequest && " The stop came too late: the work was already done.";

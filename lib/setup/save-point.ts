@@ -11,8 +11,8 @@ export interface Position {
   tree: string;
 }
 
-/** The folder in storage that holds a run's checkpoints. */
-export const checkpointsOf = (runId: string) => `checkpoints/${runId}`;
+/** The folder in storage that holds a run's save points. */
+export const savePointsOf = (runId: string) => `checkpoints/${runId}`;
 
 /** GitHub takes no larger file. In blocks of 512 bytes, as `find` counts. */
 const MAX_FILE_BLOCKS = 100 * 2048;
