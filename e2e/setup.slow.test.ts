@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { until } from "./support/app";
 import { REPO, startFactory } from "./support/factory";
-import { bash, call, FIX, implementing, NEW_TEST, testFile, turn, WIDGETS, write } from "./support/stations";
+import { bash, call, FIX, implementing, NEW_TEST, never, testFile, turn, WIDGETS, write } from "./support/stations";
 
 const oidOf = (content) => createHash("sha256").update(content).digest("hex");
 const pointerTo = (content) =>
@@ -148,6 +149,21 @@ describe.concurrent("the courier", () => {
     expect(run.proof.verdict).toBe("proven");
     expect(factory.git(["show", `${run.branch}:new.bin`], "acme/large")).toBe(pointerTo("oldold").trim());
     expect(stored.get(oidOf("oldold"))).toBe("oldold");
+  });
+
+  test("keeps a new Git LFS file when a run is stopped, and goes on in a new sandbox", async () => {
+    let isStopped = false;
+    const [handIn, submit] = implementing(FIX, bash("cat saved.bin"));
+    const implementer = [turn(bash("printf saved > saved.bin")), () => (isStopped ? handIn : never()), submit];
+    const issue = await factory.label({ repo: "acme/large", script: { implementer } });
+    await until(() => issue.requests("implementer").length === 2);
+    await issue.say("@foreman stop");
+    const { id } = await issue.reaches("stopped");
+    isStopped = true;
+    await factory.api(`/runs/${id}/resume`, {});
+    await issue.draft();
+    expect(issue.requests("implementer").at(-1).results[1]).toMatch(/^saved/);
+    expect(stored.get(oidOf("saved"))).toBe("saved");
   });
 
   test("carries public and private submodules", async () => {

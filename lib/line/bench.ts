@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Stage } from "@/db/schema";
-import { storage } from "@/lib/base/storage";
 import { head, shortSha } from "@/lib/base/text/clip";
 import { together } from "@/lib/base/together";
 import { defineTool } from "@/lib/engine/calls/tool";
@@ -11,7 +10,7 @@ import { stage } from "@/lib/engine/runs/stages";
 import { type Candidate, loadCandidate, sealCandidate } from "@/lib/github/courier/candidate";
 import { mirror } from "@/lib/github/courier/mirror";
 import type { Sandbox } from "@/lib/sandbox/types";
-import { CannotCapture, type Position, restore, savePointsOf } from "@/lib/setup/save-point";
+import { CannotCapture, type Position } from "@/lib/setup/save-point";
 import { script } from "@/lib/setup/script";
 import { hasSubmodules, refuseWorkInSubmodules } from "@/lib/setup/submodules";
 import type { Station } from "@/stations/station";
@@ -22,6 +21,7 @@ import type { Job } from "./job";
 import { runStation } from "./station";
 import { collectLinked } from "./workspace/hand-in";
 import { openWorkspace } from "./workspace/open";
+import { SavePoints } from "./workspace/save-points";
 import { WorkingTree } from "./workspace/working-tree";
 
 /** Stored with every turn's results, so that a new sandbox can be brought to where the transcript is. */
@@ -57,9 +57,6 @@ export function workAtBench<Output>(context: RunContext, job: Job, task: Task<Ou
   );
 }
 
-const savePointKey = (current: Stage, { head, tree }: Position) =>
-  `${savePointsOf(current.runId)}/${current.id}-${head}-${tree}`;
-
 async function openBench(context: RunContext, job: Job, current: Stage, start?: Candidate): Promise<Sandbox> {
   const { base, branch, parents } = job;
   if (start) await loadCandidate(context.run.repo, start);
@@ -69,7 +66,7 @@ async function openBench(context: RunContext, job: Job, current: Stage, start?: 
     commit: start?.commit ?? parents[0] ?? base,
   });
   const { checkpoint } = current.state as Progress;
-  if (checkpoint) await restore(sandbox, await storage().get(savePointKey(current, checkpoint)), context.signal);
+  if (checkpoint) await new SavePoints(context, current, sandbox, parents).restore(checkpoint);
   else if (!start && parents.length > 1) await script(sandbox, MERGE_BASE, { BASE: base }, context.signal);
   return sandbox;
 }
@@ -79,6 +76,7 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
   const progress: Progress = { candidate: task.start, ...current.state };
   const history = () => mirror(run.repo).pack(job.parents, []);
   const tree = new WorkingTree(sandbox, { known: job.parents, history, signal });
+  const savePoints = new SavePoints(context, current, sandbox, job.parents);
   const lastKept = () => progress.checkpoint ?? progress.started;
   // The first look is taken while the model thinks.
   const starting = (async () => {
@@ -126,12 +124,16 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
     },
 
     async keep() {
-      const found = await tree.toKeep(lastKept());
-      // The last save point stands, and the station hears of the trouble when it hands in.
-      if (found instanceof CannotCapture) await emit(run, { type: "note", stageId: current.id, text: found.message });
-      else if (found?.bundle) {
-        await storage().put(savePointKey(current, found.position), found.bundle);
-        progress.checkpoint = found.position;
+      try {
+        const found = await tree.toKeep(lastKept());
+        if (found?.bundle) {
+          await savePoints.store(found.position, found.bundle);
+          progress.checkpoint = found.position;
+        }
+      } catch (error) {
+        if (!(error instanceof CannotCapture)) throw error;
+        // The last save point stands, and the station hears of the trouble when it hands in.
+        await emit(run, { type: "note", stageId: current.id, text: error.message });
       }
       return { ...current.state, ...progress };
     },
@@ -143,7 +145,6 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
         return "The merge has not been pushed. Call push_branch, or submit again to leave the branch as it is.";
       }
       const found = await tree.since(lastKept());
-      if (found instanceof CannotCapture) return found.message;
       const isPushed = found.position.tree === (progress.candidate ?? progress.started)?.tree;
       return isPushed ? null : "The working tree has changes that were not pushed. Call push_branch, or undo them.";
     },

@@ -20,9 +20,6 @@ export async function withSandbox<Result>(
   const sandbox = kept ?? (await open());
   await fenced(context, () => updateStage(stage, { state: { ...stage.state, sandbox: sandbox.name } }));
   const result = await work(sandbox);
-  // A large checkout takes seconds to delete. Whatever is left goes when the run ends.
-  sandboxes()
-    .delete(sandbox.name)
-    .catch(() => {});
+  await sandboxes().delete(sandbox.name);
   return result;
 }

@@ -6,6 +6,7 @@ import { isOutage } from "@/lib/base/outage";
 import type { Sandbox } from "@/lib/sandbox/types";
 import { SetupFailure } from "./failure";
 import type { Source } from "./links";
+import { CannotCapture } from "./save-point";
 import { script } from "./script";
 
 // All of Git LFS that a checkout needs: a pointer becomes its file on the way out, and back on the way in.
@@ -41,8 +42,8 @@ function refuseTooMuch(pointers: Pointer[]): void {
   const bytes = pointers.reduce((sum, { size }) => sum + size, 0);
   if (bytes <= LIMITS.largeFileBytes) return;
   const [largest] = pointers.toSorted((a, b) => b.size - a.size);
-  throw new Error(
-    `They come to ${Math.ceil(bytes / MB)} MB, and the limit is ${LIMITS.largeFileBytes / MB} MB. The largest is ${largest?.path}.`,
+  throw new CannotCapture(
+    `The large files come to ${Math.ceil(bytes / MB)} MB, and the limit is ${LIMITS.largeFileBytes / MB} MB. The largest is ${largest?.path}.`,
   );
 }
 
@@ -79,7 +80,9 @@ export async function* readLargeFiles(sandbox: Sandbox, pointers: Pointer[]) {
   for (const pointer of pointers) {
     const content = await sandbox.readFile(`.git/lfs/${pointer.oid}`, { maxBytes: pointer.size + 1 });
     if (!content || !isContentOf(pointer, content))
-      throw new Error(`${pointer.path} is only a Git LFS pointer, and its content is not here. Write the file again.`);
+      throw new CannotCapture(
+        `${pointer.path} is only a Git LFS pointer, and its content is not here. Write the file again.`,
+      );
     yield { oid: pointer.oid, content };
   }
 }

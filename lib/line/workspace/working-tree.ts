@@ -1,5 +1,5 @@
 import type { Sandbox } from "@/lib/sandbox/types";
-import { CannotCapture, type Captured, type CaptureOptions, capture, type Position } from "@/lib/setup/save-point";
+import { type Captured, type CaptureOptions, capture, type Position } from "@/lib/setup/save-point";
 
 /** Any other tool, such as one of the team's scripts, may change files. */
 const LEAVE_FILES_ALONE = ["read_file", "grep", "glob", "todo", "web_fetch", "read_artifact", "push_branch", "submit"];
@@ -29,14 +29,12 @@ export class WorkingTree {
   }
 
   /** It has a bundle unless it is still at `last`. */
-  async since(last?: Position): Promise<Captured | CannotCapture> {
-    return (
-      this.seen ?? this.look(last).catch((error) => (error instanceof CannotCapture ? error : Promise.reject(error)))
-    );
+  async since(last?: Position): Promise<Captured> {
+    return this.seen ?? this.look(last);
   }
 
   /** The same, for a save point. Null when nothing can have changed since this was last asked. */
-  async toKeep(last?: Position): Promise<Captured | CannotCapture | null> {
+  async toKeep(last?: Position): Promise<Captured | null> {
     if (this.isKept) return null;
     this.isKept = true;
     return this.since(last);
