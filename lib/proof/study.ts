@@ -62,15 +62,21 @@ export class Study {
   }
 
   /** Runs every check in a sandbox that is used for nothing else, and is deleted at once. `next` are built meanwhile. */
-  runClean(purpose: string, commit: string, next: Tree[] = []): Promise<Run> {
-    return this.once(`${purpose}:ran`, async () => {
+  async runClean(purpose: string, commit: string, next: Tree[] = []): Promise<Run> {
+    const warmNext = () => {
+      for (const tree of next) tree.warm();
+    };
+    const ran = await this.once(`${purpose}:ran`, async () => {
       const tree = this.tree(purpose, commit);
       await tree.open();
-      for (const other of next) other.warm();
+      warmNext();
       const run = await tree.run(this.recipe.checks);
       tree.close().catch(() => {});
       return run;
     });
+    // A later step skips the above, and can delete only the sandboxes that it has found again.
+    warmNext();
+    return ran;
   }
 
   once<Result>(name: string, work: () => Promise<Result>): Promise<Result> {

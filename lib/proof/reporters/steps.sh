@@ -12,7 +12,7 @@ set --
 _lint='^(npx |(npm|pnpm|yarn|bun)( run| run-script| exec)? |python3? -m |(uv|poetry) run )?((test:)?(lint|format|type-?check|types)[-:a-z]*|audit|aud|xo|eslint|standard|prettier|biome|oxlint|tsd|check-dts|size-limit|publint|knip|tsc .*--noEmit|ruff|flake8|pylint|mypy|black|isort|go vet|golangci-lint|cargo (fmt|clippy))( |$)'
 _build='^(npm|pnpm|yarn|bun)( run| run-script)? (build|compile)[-:a-z]*$'
 _in_workspaces='^pnpm( .*)? (-r|--recursive|-F|--filter)'
-_node_test='^node --test( [[:alnum:]_./*"'\''][[:alnum:]_./*"'\''-]*)*$'
+_node_test='^node --test( ["'\'']?[[:alnum:]_./*][[:alnum:]_./*"'\''-]*)*$'
 _turbo='^(npx |pnpm (exec )?|yarn |bunx )?turbo (run )?test[-:a-z]*( --[a-z][^ ]*)*$'
 
 _steps=()

@@ -14,6 +14,5 @@ if [ -e "$FOREMAN_HOME/began" ]; then
     xargs -0 rm -f < "$FOREMAN_HOME/left" 2> /dev/null
     sort -rz "$FOREMAN_HOME/left" | xargs -0 rmdir 2> /dev/null
   fi
-  # Without --force, it writes only the files that are missing.
-  git -c core.hooksPath=/dev/null checkout-index --all --quiet
+  git ls-files -z --deleted | git -c core.hooksPath=/dev/null checkout-index -z --stdin
 fi
