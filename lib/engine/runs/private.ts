@@ -8,6 +8,8 @@ export const isDirectChannel = (channel: string) => channel.startsWith("D");
 export const isPrivateTurn = ({ kind, thread }: Pick<Run, "kind" | "thread">) =>
   kind === "session" && (thread.kind === "chat" || (thread.kind === "slack" && isDirectChannel(thread.channel)));
 
+const [kind, channel] = [sql`${runs.thread}->>'kind'`, sql`${runs.thread}->>'channel'`];
+
 /** `isPrivateTurn` for a query. It is never null, so it can be negated for a row that has no run. */
 export const privateTurn = () =>
-  sql`coalesce(${and(eq(runs.kind, "session"), or(like(runs.threadKey, "chat:%"), like(runs.threadKey, "slack:D%")))}, false)`;
+  sql`coalesce(${and(eq(runs.kind, "session"), or(eq(kind, "chat"), and(eq(kind, "slack"), like(channel, "D%"))))}, false)`;

@@ -1,4 +1,4 @@
-import { desc, eq, inArray, like, max, or } from "drizzle-orm";
+import { and, desc, eq, inArray, max, or } from "drizzle-orm";
 import { db } from "@/db";
 import { deliveries } from "@/db/schema";
 import { env, publicUrl } from "@/lib/base/settings/environment";
@@ -49,7 +49,12 @@ export async function webhookProblem(service: "linear" | "slack"): Promise<strin
   const [last] = await db()
     .select({ source: deliveries.source, reason: deliveries.reason })
     .from(deliveries)
-    .where(or(eq(deliveries.source, service), like(deliveries.id, `refused-${service}-%`)))
+    .where(
+      or(
+        eq(deliveries.source, service),
+        and(eq(deliveries.source, "refused"), eq(deliveries.event, `${service} webhook`)),
+      ),
+    )
     .orderBy(desc(deliveries.receivedAt))
     .limit(1);
   if (last) return last.source === service ? null : `Its last webhook was refused: ${last.reason}`;
