@@ -5,7 +5,7 @@ import { freePort, spawnApp, until } from "./support/app";
 import { chatWith } from "./support/conversations";
 import { API_TOKEN, startFactory } from "./support/factory";
 import { startPostgres } from "./support/postgres";
-import { call } from "./support/stations";
+import { call, never } from "./support/stations";
 
 // `evals/simulation` orders every statement. These go through HTTP and real processes, and leave the order to chance.
 const ROUNDS = 15;
@@ -60,6 +60,19 @@ describe.for(["one node", "two nodes"])("on Postgres with %s", (nodes) => {
       expect(ran.message ?? rejected.message).toContain("token");
       expect(await issuesCalled(title)).toBe(Number(ran.isAccepted));
     }
+  });
+
+  test("raising the runs at once starts those that waited", async () => {
+    await factory.update("settings", (settings) => Object.assign(settings, { runsAtOnce: 1 }));
+    const title = `Never triaged on ${nodes}`;
+    const requests = factory.script(title, { classifier: never });
+    const runs = await Promise.all([1, 2, 3].map((index) => factory.api("/runs", { title: `${title} ${index}` })));
+    const queued = async () => (await factory.api("/runs?status=queued")).items.filter(({ cause }) => cause === "turn");
+    await until(async () => requests.length === 1 && (await queued()).length === 2);
+    await factory.update("settings", (settings) => Object.assign(settings, { runsAtOnce: 3 }));
+    await until(() => requests.length === 3);
+    for (const { id } of runs) await post(otherUrl, `/runs/${id}/stop`);
+    for (const { id } of runs) await factory.run(id, "stopped");
   });
 
   test("approve, reject and stop at once end one way", async () => {

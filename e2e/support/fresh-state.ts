@@ -5,6 +5,7 @@ import { afterAll, vi } from "vitest";
 /** All but the process that starts programs, which remembers nothing and would be left running. */
 const SINGLETON = /^foreman\.(?!spawner$)/;
 const variables = { ...process.env };
+const { setInterval } = globalThis;
 
 // Foreman's own modules are evaluated again for each file, and so is the `env()` that one of them holds.
 vi.resetModules();
@@ -13,6 +14,7 @@ afterAll(async () => {
   vi.useRealTimers();
   vi.restoreAllMocks();
   vi.unstubAllEnvs();
+  Object.assign(globalThis, { setInterval, foremanDatabase: undefined });
   await SandboxManager.reset();
   for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
   Object.assign(process.env, variables);

@@ -33,11 +33,11 @@ async function smallDisk(folder) {
 }
 
 /** The folder cannot be written for a while, at each of a few points. The same server goes on, and nothing is lost. */
-async function throughDiskFault({ say }, { launch, begin, end }) {
+async function throughDiskFault({ say, points = POINTS }, { launch, begin, end }) {
   return withRig({ launch }, async (rig) => {
     const { factory } = rig;
     const health = async () => (await fetch(`${factory.url}/api/health`)).status;
-    for (const point of POINTS) {
+    for (const point of points) {
       let recovered = null;
       async function recover() {
         await sleep(FAULT_MS);
@@ -58,7 +58,7 @@ async function throughDiskFault({ say }, { launch, begin, end }) {
       assert.equal(await recovered, 503, "health must say that nothing can be stored");
       say(`at ${point}: the run went on`);
     }
-    return `${FAULT_MS / 1000} s at each of ${POINTS.length} points, and no restart`;
+    return `${FAULT_MS / 1000} s at each of ${points.length} points, and no restart`;
   });
 }
 

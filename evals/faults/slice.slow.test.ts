@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { readOnlyDisk } from "./disk";
 import { obeyStrangers } from "./injection";
 import { journeyWithKills } from "./kills";
 import { MEMORY_CAP, passEachLimit } from "./limits";
@@ -25,6 +26,15 @@ test("each effect happens once when every request's first reply is bad", async (
     name === "POST /pulls" ? "cut stream" : shuffled(["429", "500", "lost reply"], random)[0];
   expect(await journeyWithBadReplies(rig, faultAt)).toBeGreaterThan(20);
 });
+
+test.runIf(process.platform === "linux")(
+  "health answers 503 while the data folder is read-only, and the run goes on",
+  async () => {
+    const said = [];
+    await readOnlyDisk({ say: (text) => said.push(text), points: ["the implementer's turn 1"] });
+    expect(said).toEqual(["at the implementer's turn 1: the run went on"]);
+  },
+);
 
 test("each effect happens once when the server is killed after an approved call", async () => {
   const kills = [{ name: "POST /issues", moment: "after" }];
