@@ -110,7 +110,7 @@ describe("on Vercel", () => {
     expect([edited, waited]).toEqual([expect.stringMatching(/^Edited/), "ran"]);
     const starts = (text) => commands().filter(({ shown }) => shown.args.join(" ").includes(text)).length;
     // The check runs on the change and the base, and five times on each side of the flip.
-    expect([starts("~/runs"), starts('bash "$FOREMAN_HOME/run.sh"')]).toEqual([1, 12]);
+    expect([starts("~/runs"), starts('. "$FOREMAN_HOME/run.sh"')]).toEqual([1, 12]);
 
     const { created, policies, boxes, snapshots } = vercel.sandbox;
     const isCourier = ({ name }) => name.startsWith("foreman-courier-");
