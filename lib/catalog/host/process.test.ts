@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { endLeftover } from "./process";
 
 test("a PID file ends the server that it was written for, and not a later process with the same number", async () => {
@@ -15,6 +15,7 @@ test("a PID file ends the server that it was written for, and not a later proces
     rmSync(folder, { recursive: true });
   });
   await once(child, "spawn");
+  vi.stubEnv("PATH", "");
 
   writeFileSync(file, `${child.pid}\n`);
   utimesSync(file, 0, 0);

@@ -1,12 +1,15 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile, rm, stat, writeFile } from "node:fs/promises";
+import { uptime } from "node:os";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { JSONRPCMessage, MCPTransport } from "@ai-sdk/mcp";
 
 const GRACE_MS = 3000;
+const START_FIELD = 19;
+const TICKS_A_SECOND = 100;
 const INHERITED = ["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
 
 export interface Launch {
@@ -114,17 +117,24 @@ async function endGroup(pid: number): Promise<void> {
   }
 }
 
+/** It throws if the process has ended. Small Linux systems have no `ps`. */
+async function ageInSeconds(pid: number): Promise<number> {
+  if (process.platform === "linux") {
+    const afterName = (await readFile(`/proc/${pid}/stat`, "utf8")).replace(/^.*\) /s, "").split(" ");
+    return uptime() - Number(afterName[START_FIELD]) / TICKS_A_SECOND;
+  }
+  const { stdout } = await promisify(execFile)("/bin/ps", ["-o", "etime=", "-p", String(pid)]);
+  const [seconds = 0, minutes = 0, hours = 0, days = 0] = stdout.trim().split(/[-:]/).map(Number).reverse();
+  return ((days * 24 + hours) * 60 + minutes) * 60 + seconds;
+}
+
 /** Ends a server that outlived a crash of Foreman's. */
 export async function endLeftover(pidFile: string): Promise<void> {
   const pid = Number(await readFile(pidFile, "utf8").catch(() => ""));
   if (Number.isInteger(pid) && pid > 1 && signalGroup(pid, 0)) {
     // Numbers are used again. A process that began after the file was written is someone else's.
-    const { stdout } = await promisify(execFile)("ps", ["-o", "etime=", "-p", String(pid)]).catch(() => ({
-      stdout: "",
-    }));
-    const [seconds = 0, minutes = 0, hours = 0, days = 0] = stdout.trim().split(/[-:]/).map(Number).reverse();
-    const begunAt = Date.now() - (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000;
-    if (stdout && begunAt < (await stat(pidFile)).mtimeMs + 2000) await endGroup(pid);
+    const age = await ageInSeconds(pid).catch(() => null);
+    if (age !== null && Date.now() - age * 1000 < (await stat(pidFile)).mtimeMs + 2000) await endGroup(pid);
   }
   await rm(pidFile, { force: true });
 }
