@@ -1,4 +1,6 @@
 // Runs before each test file. Files share a process so that packages load once, and this keeps them apart all the same.
+import { syncBuiltinESMExports } from "node:module";
+import tls from "node:tls";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { afterAll, vi } from "vitest";
 
@@ -6,6 +8,7 @@ import { afterAll, vi } from "vitest";
 const SINGLETON = /^foreman\.(?!spawner$)/;
 const variables = { ...process.env };
 const { setInterval } = globalThis;
+const { connect } = tls;
 
 // Foreman's own modules are evaluated again for each file, and so is the `env()` that one of them holds.
 vi.resetModules();
@@ -15,6 +18,9 @@ afterAll(async () => {
   vi.restoreAllMocks();
   vi.unstubAllEnvs();
   Object.assign(globalThis, { setInterval, foremanDatabase: undefined });
+  tls.connect = connect;
+  syncBuiltinESMExports();
+  vi.unstubAllGlobals();
   await SandboxManager.reset();
   for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
   Object.assign(process.env, variables);
