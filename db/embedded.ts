@@ -1,6 +1,7 @@
 import { access, constants, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { PGlite } from "@electric-sql/pglite";
+import { type Connection, withPreparedStatements } from "./prepared";
 
 /** Room for a new segment of the write-ahead log, which recovery may need. */
 const ROOM_BYTES = 16 * 1024 * 1024;
@@ -47,7 +48,7 @@ async function openGuarded(dataDir: string | undefined) {
   };
   const client = new Guarded({ dataDir, extensions: { guard } });
   await client.waitReady;
-  return { client, state };
+  return { client: await withPreparedStatements(client), state };
 }
 
 async function requireWritable(dir: string): Promise<void> {
@@ -56,7 +57,7 @@ async function requireWritable(dir: string): Promise<void> {
   await writeFile(trial, Buffer.alloc(ROOM_BYTES)).finally(() => rm(trial, { force: true }));
 }
 
-/** As much of PGlite as Drizzle uses. After an abort it is opened again, and recovers as from any crash. */
+/** After an abort it is opened again, and recovers as from any crash. */
 export async function openEmbedded(dir: string | undefined) {
   let open = await openGuarded(dir);
   let reopening: Promise<void> | undefined;
@@ -72,7 +73,7 @@ export async function openEmbedded(dir: string | undefined) {
     }
   }
 
-  async function use<Result>(work: (client: PGlite) => Promise<Result>): Promise<Result> {
+  async function use<Result>(work: (client: Connection) => Promise<Result>): Promise<Result> {
     if (open.state.fault) {
       reopening ??= reopen();
       await reopening;
@@ -80,7 +81,7 @@ export async function openEmbedded(dir: string | undefined) {
     return work(open.client);
   }
 
-  const facade: Pick<PGlite, "query" | "transaction" | "close"> = {
+  const facade: Connection = {
     query: (...request) => use((client) => client.query(...request)),
     transaction: (work) => use((client) => client.transaction(work)),
     close: async () => (open.state.fault ? undefined : open.client.close()),
