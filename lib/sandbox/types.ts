@@ -3,13 +3,16 @@
  * files cross as bytes, and commands are detached. No caller may assume a shared disk.
  */
 export interface SandboxProvider {
-  /** Starts an empty sandbox, or a private copy of a snapshot. A sandbox of the same name is deleted first. */
-  create(name: string, options?: { snapshot?: string }): Promise<Sandbox>;
+  /**
+   * Starts an empty sandbox, or a private copy of a snapshot. A sandbox of the same name is deleted first.
+   * Given `toolchains`, such as "python", it need not be able to read the host's others.
+   */
+  create(name: string, options?: { snapshot?: string; toolchains?: string[] }): Promise<Sandbox>;
   get(name: string): Promise<Sandbox | null>;
   /** Ends its processes and removes its files. Deleting a missing sandbox succeeds. */
   delete(name: string): Promise<void>;
   list(): Promise<string[]>;
-  /** The `bin` folders of the toolchains that every sandbox can read, besides those on its PATH. */
+  /** The `bin` folders of the toolchains that a sandbox can be given, besides those on its PATH. */
   hostToolchains(): Promise<string[]>;
   hasSnapshot(key: string): Promise<boolean>;
   /** Removes all but the most recently used snapshots. */

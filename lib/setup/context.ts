@@ -3,6 +3,7 @@ import { newId } from "@/lib/base/ids";
 import { type ShellOptions, shell } from "@/lib/sandbox/exec";
 import type { CommandResult, Sandbox, SandboxProvider } from "@/lib/sandbox/types";
 import type { Source } from "./links";
+import { type Recipe, toolchainsUsedBy } from "./recipe";
 
 /** All that set-up and proof need from whoever calls them, be it a run or `foreman prove`. */
 export interface SetupContext extends Source {
@@ -47,9 +48,10 @@ export const inOneStep = (signal: AbortSignal): Steps => ({
 
 export function createSandbox(
   { sandboxes, owner, timeoutMs, signal }: SetupContext,
-  options?: Parameters<SandboxProvider["create"]>[1],
+  recipe: Recipe,
+  snapshot?: string,
 ): Promise<Sandbox> {
-  const creating = sandboxes.create(`${owner}-${newId("box")}`, options);
+  const creating = sandboxes.create(`${owner}-${newId("box")}`, { snapshot, toolchains: toolchainsUsedBy(recipe) });
   return withDeadline(creating, { ms: timeoutMs, what: "Starting a sandbox", signal });
 }
 

@@ -81,6 +81,20 @@ test.concurrent("the host's toolchains and mirrors are used, and its passwords a
   expect(await sh(`grep -rs password ${process.env.HOME}`)).toBe("");
 });
 
+const PYTHON = path.join(folder, "home/.pyenv/versions/3.99.0/bin/python3");
+const NODE = [{ name: "node" }];
+
+test.concurrent.for([
+  ["only names another", { toolchains: NODE, build: "echo ./* >/dev/null # see https://example.test/a" }, false],
+  ["names none", {}, true],
+  ["has its path in a command", { toolchains: NODE, build: `true\n${PYTHON}` }, true],
+  ["has its path in a variable", { toolchains: NODE, env: { PYTHON } }, true],
+])("a toolchain of the host's, to a recipe that %s", async ([, recipe, isReadable]) => {
+  const { commit, contextIn } = newCheckout(folder);
+  const { sh } = await open(contextIn(sandboxes), recipe, commit({}));
+  expect(await sh(PYTHON)).toMatch(isReadable ? /^Python 3.99/ : /No such file/);
+});
+
 test.concurrent("a repository's command cannot write to the shared toolchains", async () => {
   const sandbox = await sandboxes.create("writer");
   expect((await shell(sandbox, `touch ${sandbox.toolchains}/a`, { timeoutMs: 30_000 })).exitCode).toBe(1);

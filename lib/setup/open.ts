@@ -19,14 +19,14 @@ export async function openCheckout(context: SetupContext, recipe: Recipe, checko
   return context.steps.sandboxOnce(purpose, async () => (await copyOf(context, snapshot, recipe, checkout)).sandbox);
 }
 
-async function copyOf(context: SetupContext, snapshot: string, { omit }: Recipe, checkout: Checkout) {
-  const sandbox = await createSandbox(context, { snapshot });
+async function copyOf(context: SetupContext, snapshot: string, recipe: Recipe, checkout: Checkout) {
+  const sandbox = await createSandbox(context, recipe, snapshot);
   return orDelete(context, sandbox, async () => {
     const { commit, cwd, wasStripped } = await originOf(sandbox);
     const isKnown =
       commit === checkout.base || (/^[\da-f]+$/.test(commit) && (await context.repository.hasCommit(commit)));
     await relocate(context, sandbox, cwd);
-    await checkOut(context, sandbox, { ...checkout, omit }, isKnown ? [commit] : []);
+    await checkOut(context, sandbox, { ...checkout, omit: recipe.omit }, isKnown ? [commit] : []);
     return { sandbox, wasStripped };
   });
 }

@@ -82,7 +82,7 @@ export async function ensureSnapshot(context: SetupContext, recipe: Recipe, base
 
 async function makeSnapshot(context: SetupContext, recipe: Recipe, base: string, key: string): Promise<void> {
   const { steps, signal } = context;
-  const sandbox = await steps.sandboxOnce(`setup:${key}`, () => createSandbox(context));
+  const sandbox = await steps.sandboxOnce(`setup:${key}`, () => createSandbox(context, recipe));
   await orDelete(context, sandbox, async () => {
     await provideToolchains(context, sandbox, recipe);
     await steps.once(`${sandbox.name}:checkout`, () =>

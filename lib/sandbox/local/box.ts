@@ -34,6 +34,7 @@ export class LocalSandbox implements Sandbox {
     env: Record<string, string>,
     private readonly allowance: Allowance,
     readonly snapshot: Sandbox["snapshot"],
+    private readonly hostToolchains?: string[],
   ) {
     const { repo, scratch, home, tmp } = jail.inside(folders);
     this.cwd = repo;
@@ -47,6 +48,8 @@ export class LocalSandbox implements Sandbox {
       argv: [cmd, ...args],
       env: { BASH_ENV: environmentFile(this), ...env },
       kind: offline ? "offline" : "online",
+      // One toolchain is fetched with another, such as Python's pip.
+      toolchains: writesToolchains ? undefined : this.hostToolchains,
       writesToolchains,
     };
     const caps = { ...this.allowance, folder: dirname(this.folders.repo) };

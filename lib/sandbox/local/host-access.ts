@@ -1,9 +1,9 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, globSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { UNATTENDED } from "../unattended";
 import { findMirrors } from "./host-mirrors";
-import { findToolchains } from "./host-toolchains";
+import { findToolchains, type HostToolchain } from "./host-toolchains";
 import type { HostAccess } from "./jail";
 
 const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/local/go/bin"];
@@ -29,16 +29,33 @@ export async function findHostAccess({ tools, hidden }: { tools: string[]; hidde
   const mirrors = await findMirrors();
   const toolchains = findToolchains();
   const toolBins = hostPath().filter((folder) => tools.some((tool) => isInside(folder, tool)));
-  const PATH = [...new Set([bins[0], ...toolBins, ...SYSTEM_PATH, ...bins])].join(path.delimiter);
+  const searched = [...new Set([...bins.slice(0, 1), ...toolBins, ...SYSTEM_PATH, ...bins])];
+  const PATH = searched.join(path.delimiter);
+  const always = [...installed, ...tools].filter(existsSync);
+  const linked = searched.flatMap(targetsOfLinksIn);
+  // The operator's own programs may be built on any of them, as those of pipx are.
+  const isUsedAnyway = ({ bin }: HostToolchain) =>
+    tools.length > 0 || linked.some((file) => isInside(file, path.dirname(bin)));
+  const usedAnyway = toolchains.filter(isUsedAnyway);
   return {
-    readable: [...new Set([...installed, ...toolchains.readable, ...tools])].filter(existsSync),
-    toolchains: toolchains.bins,
+    readable(names) {
+      const wanted = toolchains.filter((each) => !names || names.includes(each.name) || usedAnyway.includes(each));
+      return [...new Set([...always, ...wanted.flatMap(({ readable }) => readable)])];
+    },
+    toolchains: [...new Set(toolchains.map(({ bin }) => bin))],
     certificates: [...new Set(settingsAmong(CERTIFICATES).map(([, file]) => file))],
     hidden: [homedir(), process.cwd(), ...hidden],
     mirrorHosts: mirrors.hosts,
     env: { ...mirrors.env, PATH, ...UNATTENDED },
   };
 }
+
+/** `/usr/local/bin/python3` often leads to pyenv's, say. */
+const targetsOfLinksIn = (folder: string) =>
+  globSync("*", { cwd: folder, withFileTypes: true })
+    .flatMap((entry) => (entry.isSymbolicLink() ? path.join(folder, entry.name) : []))
+    .filter(existsSync)
+    .map((link) => realpathSync.native(link));
 
 const settingsAmong = (names: string[]) =>
   names.flatMap((name) => (process.env[name] ? [[name, process.env[name]] as const] : []));

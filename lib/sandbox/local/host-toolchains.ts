@@ -3,6 +3,8 @@ import { homedir } from "node:os";
 import path from "node:path";
 
 interface Kind {
+  /** As a recipe names it. */
+  name: string;
   program: string;
   /** Where version managers and installers put it. */
   roots: string[];
@@ -26,34 +28,44 @@ function kinds(): Kind[] {
   const pythons = [`${under("PYENV_ROOT", ".pyenv")}/versions/3*`, `${home}/.local/share/uv/python/cpython-*`];
   const jdks = ["/usr/lib/jvm/*", "/Library/Java/JavaVirtualMachines/*/Contents/Home"];
   return [
-    { program: "node", roots: [...nodes, ...managed("node", "nodejs")], parts: UNIX },
-    { program: "python3", roots: [...pythons, ...managed("python")], parts: UNIX },
+    { name: "node", program: "node", roots: [...nodes, ...managed("node", "nodejs")], parts: UNIX },
+    { name: "python", program: "python3", roots: [...pythons, ...managed("python")], parts: UNIX },
     {
+      name: "go",
       program: "go",
       roots: ["/usr/local/go", "/usr/lib/go-*", `${home}/sdk/go*`, ...managed("go", "golang")],
       parts: ["bin", "lib", "pkg/tool", "pkg/include", "src", "go.env", "VERSION"],
     },
-    { program: "rustc", roots: [`${under("RUSTUP_HOME", ".rustup")}/toolchains/*`], parts: UNIX },
+    { name: "rust", program: "rustc", roots: [`${under("RUSTUP_HOME", ".rustup")}/toolchains/*`], parts: UNIX },
     {
+      name: "java",
       program: "javac",
       roots: [process.env.JAVA_HOME ?? "", ...jdks, ...managed("java", "openjdk")],
       parts: [...UNIX, "conf", "jre", "jmods", "release"],
     },
-    { program: "mvn", roots: managed("maven"), parts: ["bin", "boot", "lib", "conf/logging"] },
-    { program: "gradle", roots: managed("gradle"), parts: ["bin", "lib"] },
+    { name: "maven", program: "mvn", roots: managed("maven"), parts: ["bin", "boot", "lib", "conf/logging"] },
+    { name: "gradle", program: "gradle", roots: managed("gradle"), parts: ["bin", "lib"] },
   ];
 }
 
-/** The toolchains on this machine, newest first within each kind: their `bin` folders, and all that they need. */
-export function findToolchains(): { bins: string[]; readable: string[] } {
+export interface HostToolchain {
+  name: string;
+  bin: string;
+  readable: string[];
+}
+
+/** The toolchains on this machine, newest first within each kind. */
+export function findToolchains(): HostToolchain[] {
   const newestFirst = new Intl.Collator("en", { numeric: true });
-  const found = kinds().flatMap(({ program, roots, parts }) => {
+  return kinds().flatMap(({ name, program, roots, parts }) => {
     const programs = globSync(roots.filter(Boolean).map((root) => `${root}/bin/${program}`)).filter(existsSync);
-    const real = programs.map((file) => realpathSync(path.join(file, "..", "..")));
-    return [...new Set(real)].sort((a, b) => newestFirst.compare(b, a)).map((root) => ({ root, parts }));
+    const real = new Set(programs.map((file) => realpathSync(path.join(file, "..", ".."))));
+    return [...real]
+      .sort((a, b) => newestFirst.compare(b, a))
+      .map((root) => ({
+        name,
+        bin: path.join(root, "bin"),
+        readable: parts.map((part) => path.join(root, part)).filter(existsSync),
+      }));
   });
-  return {
-    bins: [...new Set(found.map(({ root }) => path.join(root, "bin")))],
-    readable: found.flatMap(({ root, parts }) => parts.map((part) => path.join(root, part))),
-  };
 }

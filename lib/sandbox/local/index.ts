@@ -68,11 +68,12 @@ export function createLocalSandboxes({ root, tools = [], caps = {} }: Options): 
     };
   }
 
-  async function attach(name: string): Promise<LocalSandbox> {
+  async function attach(name: string, toolchains?: string[]): Promise<LocalSandbox> {
     const { jail, access } = await ready();
     const folders = Object.fromEntries(FOLDERS.map((part) => [part, path.join(at("live", name), part)])) as Folders;
     const sandbox =
-      open.get(name) ?? new LocalSandbox(name, folders, jail, access.env, allowance, (key) => snapshot(name, key));
+      open.get(name) ??
+      new LocalSandbox(name, folders, jail, access.env, allowance, (key) => snapshot(name, key), toolchains);
     open.set(name, sandbox);
     return sandbox;
   }
@@ -85,7 +86,7 @@ export function createLocalSandboxes({ root, tools = [], caps = {} }: Options): 
   }
 
   const provider: SandboxProvider = {
-    async create(name, { snapshot: key } = {}) {
+    async create(name, { snapshot: key, toolchains } = {}) {
       await ready();
       await provider.delete(name);
       if (key) {
@@ -95,7 +96,7 @@ export function createLocalSandboxes({ root, tools = [], caps = {} }: Options): 
         await run("cp", ["-a", cheaply, at("snapshots", key), at("live", name)]);
       }
       for (const part of FOLDERS) await mkdir(path.join(at("live", name), part), { recursive: true });
-      return attach(name);
+      return attach(name, toolchains);
     },
     get: async (name) => (existsSync(at("live", name)) ? attach(name) : null),
     async delete(name) {

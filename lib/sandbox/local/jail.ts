@@ -7,8 +7,8 @@ export type Folders = Record<(typeof FOLDERS)[number], string>;
 
 /** What of the host a sandbox may use. */
 export interface HostAccess {
-  /** Folders and files that are readable, beyond the system's own. */
-  readable: string[];
+  /** Folders and files that are readable, beyond the system's own, for a command that needs these toolchains. */
+  readable(toolchains?: string[]): string[];
   /** The `bin` folders of its toolchains. */
   toolchains: string[];
   /** Folders that stay out of reach even where they lie inside a system folder. */
@@ -25,6 +25,8 @@ export interface JailedCommand {
   env: Record<string, string>;
   /** `file` only moves one in or out. Its output and its errors stay apart. */
   kind: "file" | "offline" | "online";
+  /** The kinds of the host's that it may use. Without this, all. */
+  toolchains?: string[];
   writesToolchains?: boolean;
 }
 

@@ -1,10 +1,10 @@
 import { existsSync, globSync, lstatSync, readlinkSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import type { Allowance } from "./caps";
 import { findProgram, isInside } from "./host-access";
-import { FOLDERS, type Folders, fetchedToolchains, type HostAccess, type Jail } from "./jail";
+import { FOLDERS, type Folders, fetchedToolchains, type HostAccess, type Jail, type JailedCommand } from "./jail";
 import { trustProxy } from "./network";
 
 /** The same in every sandbox, so that what setup built, such as a virtualenv, works in each copy. */
@@ -37,7 +37,7 @@ const START_RELAY = `(socat TCP4-LISTEN:${PROXY_PORT},bind=127.0.0.1,fork,backlo
 for ((wait = 0; wait < 500; wait++)); do [[ $(</proc/net/sockstat) == *"TCP: inuse "[1-9]* ]] && break; sleep 0.002; done`;
 
 const TOOLCHAINS = "/workspace/toolchains";
-const TRUST = "/etc/foreman";
+const OWN = "/etc/foreman";
 
 /**
  * The kernel's own limits, behind the caps that are watched: they hold between two looks. The one on processes is
@@ -51,12 +51,10 @@ const hardLimits = ({ processes, diskBytes }: Allowance) =>
  * away, at the host's paths, and these start from nothing and add.
  */
 export async function linuxJail(access: HostAccess, root: string, allowance: Allowance): Promise<Jail> {
-  const etc = path.join(root, "etc");
-  await mkdir(etc, { recursive: true });
-  for (const [name, content] of Object.entries(OWN_ETC)) await writeFile(path.join(etc, name), content);
   // Each process has its own authority, and several can share `root`. This folder goes when the proxy does.
-  const trusted = path.join(path.dirname(SandboxManager.getMitmCA()?.trustBundlePath ?? ""), "trust");
-  const trust = await trustProxy(trusted, TRUST);
+  const own = path.join(path.dirname(SandboxManager.getMitmCA()?.trustBundlePath ?? ""), "trust");
+  const trust = await trustProxy(own, OWN);
+  for (const [name, content] of Object.entries(OWN_ETC)) await writeFile(path.join(own, name), content);
 
   const isSystem = (file: string) => SYSTEM.some((folder) => isInside(file, folder));
   const hidden = [...access.hidden, ...SETTINGS].filter((folder) => isSystem(folder) && existsSync(folder));
@@ -67,23 +65,26 @@ export async function linuxJail(access: HostAccess, root: string, allowance: All
     ),
     ...hidden.flatMap((folder) => ["--tmpfs", folder]),
   ];
-  const tools = access.readable.filter(
-    (file) => !isShown(file) && ![...ETC_TO_START, ...ETC_TO_WORK].some((folder) => isInside(file, folder)),
-  );
-  const isHeaders = (file: string) => path.basename(file) === "include";
-  const readOnly = (files: string[]) => files.flatMap((file) => ["--ro-bind-try", file, file]);
-  const offline = [
-    ...readOnly([...ETC_TO_START, ...tools.filter((file) => !isHeaders(file))]),
-    ...Object.keys(OWN_ETC).flatMap((name) => ["--ro-bind", path.join(etc, name), `/etc/${name}`]),
-    ...["--ro-bind", trusted, TRUST],
-  ];
+  const isMissing = (file: string) =>
+    !isShown(file) && ![...ETC_TO_START, ...ETC_TO_WORK].some((folder) => isInside(file, folder));
   // Each mount costs time, and more the more there are. The factory's own commands build nothing and reach nothing.
-  const mounts = { file: [], offline, online: [...offline, ...readOnly([...ETC_TO_WORK, ...tools.filter(isHeaders)])] };
+  function mountsFor({ kind, toolchains }: JailedCommand): string[] {
+    if (kind === "file") return [];
+    const tools = access.readable(toolchains).filter(isMissing);
+    const wanted =
+      kind === "online" ? [...tools, ...ETC_TO_WORK] : tools.filter((file) => path.basename(file) !== "include");
+    return [
+      ...[...ETC_TO_START, ...wanted].flatMap((file) => ["--ro-bind-try", file, file]),
+      ...["--ro-bind", own, OWN],
+      ...Object.keys(OWN_ETC).flatMap((name) => ["--symlink", `${OWN}/${name}`, `/etc/${name}`]),
+    ];
+  }
 
   return {
     inside: () => INSIDE,
     toolchains: TOOLCHAINS,
-    async wrap(onHost, { argv, env, kind, writesToolchains }) {
+    async wrap(onHost, command) {
+      const { argv, env, kind, writesToolchains } = command;
       const start = [hardLimits(allowance), kind === "online" ? START_RELAY : "", 'exec "$@" 2>&1'].join("\n");
       const proxy = `http://srt:${SandboxManager.getProxyAuthToken()}@127.0.0.1:${PROXY_PORT}`;
       const proxyEnv = {
@@ -102,7 +103,7 @@ export async function linuxJail(access: HostAccess, root: string, allowance: All
         ...system,
         // Each is mounted by itself, so a command cannot swap one for a link that the host would follow.
         ...FOLDERS.flatMap((name) => ["--bind", onHost[name], INSIDE[name]]),
-        ...mounts[kind],
+        ...mountsFor(command),
         ...[writesToolchains ? "--bind" : "--ro-bind", fetchedToolchains(root), TOOLCHAINS],
         ...(kind === "online" ? ["--bind", SandboxManager.getLinuxHttpSocketPath() ?? "", PROXY_SOCKET] : []),
         ...["/", "/dev", ...hidden].flatMap((folder) => ["--remount-ro", folder]),

@@ -14,7 +14,7 @@ export function macosJail(access: HostAccess, root: string): Jail {
   return {
     toolchains,
     inside: (onHost) => onHost,
-    async wrap(onHost, { argv, env, kind, writesToolchains }) {
+    async wrap(onHost, { argv, env, kind, toolchains: named, writesToolchains }) {
       const own = Object.values(onHost);
       const words = ["env", ...Object.entries(env).map((entry) => entry.join("=")), ...argv];
       const wrapped = await SandboxManager.wrapWithSandboxArgv(
@@ -23,7 +23,7 @@ export function macosJail(access: HostAccess, root: string): Jail {
         {
           filesystem: {
             denyRead: ["/", ...access.hidden],
-            allowRead: [...SYSTEM, ...access.readable, toolchains, ...own],
+            allowRead: [...SYSTEM, ...access.readable(named), toolchains, ...own],
             allowWrite: writesToolchains ? [...own, toolchains] : own,
             denyWrite: [],
             allowGitConfig: true,
