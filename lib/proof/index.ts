@@ -127,7 +127,7 @@ class Prover {
       `Running the checks on the change${stored ? "" : " and on the base"}: ${recipe.checks.map(({ command }) => command).join("; ")}`,
     );
     const next = ceiling ? [] : [study.oldCode, study.newCode];
-    let [candidate, base] = await together([study.runClean("candidate", commit, next), stored ?? this.runBase()]);
+    let [candidate, base] = await together([study.runClean(study.candidate, next), stored ?? this.runBase()]);
     this.keep(candidate, "candidate");
     const matched = (run: Run) => withNamesOf(candidate, run, study.patches);
     base = matched(base);
@@ -136,7 +136,10 @@ class Prover {
     if (faults.length > 0 && !base.isUnbuilt) {
       await study.say("Running the checks again, to confirm a failure");
       // The machine may have changed since the base's results were stored, and that is not the change's fault.
-      const [again, fresh] = await together([study.runClean("again", commit), stored ? this.runBase() : base]);
+      const [again, fresh] = await together([
+        study.runClean(study.tree("again", commit)),
+        stored ? this.runBase() : base,
+      ]);
       this.keep(again, "candidate");
       base = matched(fresh);
       const [first, second] = [newFaults(candidate, base), newFaults(matched(again), base)];
@@ -227,7 +230,7 @@ class Prover {
 
   private async runBase(): Promise<Run> {
     const { base, isolated } = this.request;
-    const run = await this.study.runClean("base", base);
+    const run = await this.study.runClean(this.study.tree("base", base));
     const isWhole = run.checks.some(hasTests) && !run.checks.some(({ timedOut }) => timedOut);
     if (isWhole && !isolated) await this.study.once("store", async () => this.baseResults?.write(run));
     return run;

@@ -14,6 +14,8 @@ import { durationOf, hasTests, type Run, Tree } from "./tree";
 /** A test that hangs on other code must not hold a proof for as long as a whole check may. */
 const patienceFor = (run: Run) => 3 * durationOf(run) + 30_000;
 
+const keyOf = (commit: string, name: string) => `proof:${commit}:${name}`;
+
 /** One change under proof: what is known of it, and the trees that are run for it. */
 export class Study {
   readonly locator: Locator;
@@ -26,15 +28,22 @@ export class Study {
 
   static async open(context: SetupContext, recipe: Recipe, base: string, commit: string): Promise<Study> {
     const { repository } = context;
-    const [change, patches] = await Promise.all([
-      readChange(repository, base, commit),
-      patchesBetween(repository, base, commit),
-    ]);
-    const [old, current] = await Promise.all([
-      commitWith(repository, base, testEdits(change, !altersManifests(change))),
-      commitWith(repository, base, everyEdit(change)),
-    ]);
-    return new Study(context, recipe, change, patches, { old, current });
+    const candidate = new Tree(context, recipe, { base, commit }, keyOf(commit, "candidate"));
+    if (recipe.checks.length > 0) candidate.warm();
+    try {
+      const [change, patches] = await Promise.all([
+        readChange(repository, base, commit),
+        patchesBetween(repository, base, commit),
+      ]);
+      const [old, current] = await Promise.all([
+        commitWith(repository, base, testEdits(change, !altersManifests(change))),
+        commitWith(repository, base, everyEdit(change)),
+      ]);
+      return new Study(context, recipe, change, patches, { old, current }, candidate);
+    } catch (error) {
+      await candidate.close();
+      throw error;
+    }
   }
 
   private constructor(
@@ -43,7 +52,10 @@ export class Study {
     readonly change: Change,
     readonly patches: FilePatch[],
     readonly commits: { old: string; current: string },
+    /** The change as it was handed in. It is built while the diff is read. */
+    readonly candidate: Tree,
   ) {
+    this.trees.push(candidate);
     this.locator = new Locator(change);
     this.doubtOf = doubter(change, patches);
     // Only one side's checkout writes the changed source, and even its age must not tell the two apart.
@@ -56,18 +68,23 @@ export class Study {
   }
 
   tree(purpose: string, commit: string, prepare?: (sandbox: Sandbox) => Promise<void>): Tree {
-    const tree = new Tree(this.context, this.recipe, { base: this.change.base, commit }, this.key(purpose), prepare);
+    const tree = new Tree(
+      this.context,
+      this.recipe,
+      { base: this.change.base, commit },
+      keyOf(this.change.commit, purpose),
+      prepare,
+    );
     this.trees.push(tree);
     return tree;
   }
 
   /** Runs every check in a sandbox that is used for nothing else, and is deleted at once. `next` are built meanwhile. */
-  async runClean(purpose: string, commit: string, next: Tree[] = []): Promise<Run> {
+  async runClean(tree: Tree, next: Tree[] = []): Promise<Run> {
     const warmNext = () => {
       for (const tree of next) tree.warm();
     };
-    const ran = await this.once(`${purpose}:ran`, async () => {
-      const tree = this.tree(purpose, commit);
+    const ran = await this.context.steps.once(`${tree.purpose}:ran`, async () => {
       await tree.open();
       warmNext();
       const run = await tree.run(this.recipe.checks);
@@ -80,7 +97,7 @@ export class Study {
   }
 
   once<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
-    return this.context.steps.once(this.key(name), work);
+    return this.context.steps.once(keyOf(this.change.commit, name), work);
   }
 
   say(text: string): Promise<void> {
@@ -115,9 +132,5 @@ export class Study {
     const isHandover = this.context.steps.isHandover(failure);
     await Promise.all(this.trees.map((tree) => (isHandover ? tree.settle() : tree.close())));
     return work;
-  }
-
-  private key(name: string): string {
-    return `proof:${this.change.commit}:${name}`;
   }
 }

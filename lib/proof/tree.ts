@@ -42,7 +42,7 @@ export class Tree {
     private readonly recipe: Recipe,
     private readonly checkout: { base: string; commit: string },
     /** Tells it from every other sandbox of the same owner. */
-    private readonly purpose: string,
+    readonly purpose: string,
     /** Done to the checkout before it is built. */
     private readonly prepare?: (sandbox: Sandbox) => Promise<unknown>,
   ) {}

@@ -14,5 +14,6 @@ if [ -e "$FOREMAN_HOME/began" ]; then
     xargs -0 rm -f < "$FOREMAN_HOME/left" 2> /dev/null
     sort -rz "$FOREMAN_HOME/left" | xargs -0 rmdir 2> /dev/null
   fi
-  git ls-files -z --deleted | git -c core.hooksPath=/dev/null checkout-index -z --stdin
+  git ls-files -z --deleted > "$FOREMAN_HOME/gone"
+  [ ! -s "$FOREMAN_HOME/gone" ] || git -c core.hooksPath=/dev/null checkout-index -z --stdin < "$FOREMAN_HOME/gone"
 fi
