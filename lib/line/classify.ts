@@ -8,7 +8,8 @@ import { isReservedLabel } from "@/lib/engine/policy/decide";
 import { fenced, type RunContext } from "@/lib/engine/runs/context";
 import { stage, updateStage } from "@/lib/engine/runs/stages";
 import { tryWrite } from "@/lib/engine/runs/write";
-import { allPages, github } from "@/lib/github/client";
+import { allPages, github, orNull } from "@/lib/github/client";
+import { mirror } from "@/lib/github/courier/mirror";
 import { fetchBranch } from "@/lib/github/courier/remote";
 import { addLabels } from "@/lib/github/effects";
 import { classifier, type Triage } from "@/stations/classifier";
@@ -27,10 +28,7 @@ type Choices = {
 /** `round` counts the times that the run has asked for clarification. */
 export function classify(context: RunContext, round: number, work = context.run.work): Promise<Triage> {
   return stage(context, "classifier", round, async (current) => {
-    const [state, base] = await together([
-      current.state.labels ? null : choicesFor(context, work),
-      usualBaseBranch(context).then((branch) => fetchBranch(context.run.repo, branch, context.signal)),
-    ]);
+    const [state, base] = await together([current.state.labels ? null : choicesFor(context, work), tipOfBase(context)]);
     if (state) await fenced(context, () => updateStage(current, { state }));
     const { labels, issues } = current.state as Choices;
     const triage = await runStation(context, current, classifier, {
@@ -52,6 +50,15 @@ export function classify(context: RunContext, round: number, work = context.run.
     const wanted = triage.labels.map((label) => label.toLowerCase());
     return { ...triage, labels: labels.map(({ name }) => name).filter((name) => wanted.includes(name.toLowerCase())) };
   });
+}
+
+/** The run fetches its base later, after the queue. Asking for the branch is far quicker than a fetch of nothing. */
+async function tipOfBase(context: RunContext): Promise<string> {
+  const { repo } = context.run;
+  const { rest, at } = github(repo);
+  const branch = await usualBaseBranch(context);
+  const tip = (await orNull(rest.repos.getBranch({ ...at, branch })))?.commit.sha;
+  return tip && (await mirror(repo).hasCommit(tip)) ? tip : fetchBranch(repo, branch, context.signal);
 }
 
 async function choicesFor({ run }: RunContext, work: WorkItem): Promise<Choices> {
