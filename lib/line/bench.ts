@@ -19,9 +19,9 @@ import { sealOptionsFor } from "./commit-message";
 import { withSandbox } from "./desk";
 import type { Job } from "./job";
 import { runStation } from "./station";
-import { collectLinked } from "./workspace/hand-in";
-import { openWorkspace } from "./workspace/open";
+import { requireSubmodules } from "./workspace/hand-in";
 import { SavePoints } from "./workspace/save-points";
+import { takeWorkspace } from "./workspace/spare";
 import { WorkingTree } from "./workspace/working-tree";
 
 /** Stored with every turn's results, so that a new sandbox can be brought to where the transcript is. */
@@ -60,7 +60,7 @@ export function workAtBench<Output>(context: RunContext, job: Job, task: Task<Ou
 async function openBench(context: RunContext, job: Job, current: Stage, start?: Candidate): Promise<Sandbox> {
   const { base, branch, parents } = job;
   if (start) await loadCandidate(context.run.repo, start);
-  const sandbox = await openWorkspace(context, {
+  const sandbox = await takeWorkspace(context, {
     base,
     branch,
     commit: start?.commit ?? parents[0] ?? base,
@@ -99,7 +99,8 @@ async function work<Output>(context: RunContext, job: Job, current: Stage, sandb
       if (!bundle) throw new Error("The working tree could not be bundled.");
       const previous = progress.candidate;
       const candidate = await sealCandidate(run.repo, bundle, options);
-      await collectLinked(context, sandbox, job.base, candidate);
+      await requireSubmodules(context, job.base, candidate);
+      await savePoints.storeLargeFiles(candidate.commit);
       progress.candidate = candidate;
       if (previous) progress.replaced = [...(progress.replaced ?? []), previous.commit];
       const files = progress.candidate.files.map(({ status, path }) => `${status} ${path}`);

@@ -20,6 +20,9 @@ export async function withSandbox<Result>(
   const sandbox = kept ?? (await open());
   await fenced(context, () => updateStage(stage, { state: { ...stage.state, sandbox: sandbox.name } }));
   const result = await work(sandbox);
-  await sandboxes().delete(sandbox.name);
+  // Removing a checkout can take seconds. If it fails, the sandbox goes with the run's others.
+  sandboxes()
+    .delete(sandbox.name)
+    .catch(() => {});
   return result;
 }

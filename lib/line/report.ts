@@ -3,6 +3,7 @@ import { fingerprint } from "@/lib/base/ids";
 import { isOutage } from "@/lib/base/outage";
 import { compose } from "@/lib/base/text/compose";
 import { paragraphs } from "@/lib/base/text/markdown";
+import { together } from "@/lib/base/together";
 import { type Outcome, type RunContext, updateRun } from "@/lib/engine/runs/context";
 import { isLive } from "@/lib/engine/runs/create";
 import { stagesOf } from "@/lib/engine/runs/stages";
@@ -16,8 +17,16 @@ import { showOutcomeOnSlack, showStepOnSlack } from "./threads/slack-progress";
 import { HEADLINES, runLink, type Step } from "./threads/steps";
 import { waysToAnswer } from "./threads/waiting";
 
-/** Tells the requester which step comes next, unless the run is only passing it again on its way to a later one. */
-export async function showProgress(context: RunContext, step: Step, round = 0): Promise<void> {
+/** Does a step's work while the requester is told of it, since a post can take a second. */
+export async function showing<Result>(context: RunContext, step: Step, round: number, work: () => Promise<Result>) {
+  // A copy, so that the post does not count as a call of the stage that begins meanwhile.
+  const posting = showProgress({ ...context }, step, round);
+  const [result] = await together([work(), posting]);
+  return result;
+}
+
+/** It says nothing when the run is only passing the step again, on its way to a later one. */
+async function showProgress(context: RunContext, step: Step, round: number): Promise<void> {
   const { id, thread } = context.run;
   const stages = await stagesOf(id);
   if (stages.some((row) => row.name === step && row.round === round && row.status === "done")) return;

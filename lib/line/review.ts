@@ -13,14 +13,14 @@ import { diffSections } from "./context/diff";
 import { withSandbox } from "./desk";
 import type { Attempt, Job } from "./job";
 import { runStation } from "./station";
-import { openWorkspace } from "./workspace/open";
 import { recipeSection } from "./workspace/recipe";
+import { takeWorkspace } from "./workspace/spare";
 
 export function review(context: RunContext, job: Job, round: number, attempt: Attempt): Promise<Review> {
   const { candidate } = attempt;
   const open = async () => {
     await loadCandidate(context.run.repo, candidate);
-    return openWorkspace(context, { base: job.base, commit: candidate.commit, branch: job.branch });
+    return takeWorkspace(context, { base: job.base, commit: candidate.commit, branch: job.branch });
   };
   return stage(context, "reviewer", round, (current) =>
     withSandbox(context, current, open, (sandbox) =>

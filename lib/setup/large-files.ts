@@ -74,10 +74,11 @@ export async function carryLargeFiles(source: Source, sandbox: Sandbox, place: P
   await script(sandbox, STORE, { FOLDER: place.folder, FILTER }, signal);
 }
 
-/** The content behind pointers that were made in this sandbox. */
-export async function* readLargeFiles(sandbox: Sandbox, pointers: Pointer[]) {
+/** The content behind pointers that were made in this sandbox. Those already `read` count only towards the limit. */
+export async function* readLargeFiles(sandbox: Sandbox, pointers: Pointer[], read: Set<string>) {
   refuseTooMuch(pointers);
   for (const pointer of pointers) {
+    if (read.has(pointer.oid)) continue;
     const content = await sandbox.readFile(`.git/lfs/${pointer.oid}`, { maxBytes: pointer.size + 1 });
     if (!content || !isContentOf(pointer, content))
       throw new CannotCapture(

@@ -24,7 +24,10 @@ export interface StoredRecipe {
 
 export const recipeOf = (repo: string): DocumentKey => ({ kind: "recipe", scope: repo });
 
-const readings = new WeakMap<RunContext, { base: string; reading: Promise<{ inferred: Recipe; files: string }> }>();
+const readings = new WeakMap<
+  RunContext["run"],
+  { base: string; reading: Promise<{ inferred: Recipe; files: string }> }
+>();
 
 /** What is stored, beside what the base commit's files say now. */
 export async function recipesAt(context: RunContext, base: string) {
@@ -34,9 +37,9 @@ export async function recipesAt(context: RunContext, base: string) {
     const [inferred, files] = await Promise.all([inferRecipe(mirror(repo), base), dependenciesAt(mirror(repo), base)]);
     return { inferred, files };
   };
-  const known = readings.get(context);
+  const known = readings.get(context.run);
   const reading = known?.base === base ? known.reading : read();
-  readings.set(context, { base, reading });
+  readings.set(context.run, { base, reading });
   const [{ inferred, files }, { version, value }] = await Promise.all([reading, readDocument(recipeOf(repo))]);
   const stored = (value ?? undefined) as StoredRecipe | undefined;
   const inputs = fingerprint(files, withOverrides(inferred, context.settings));

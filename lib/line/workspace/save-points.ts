@@ -24,15 +24,19 @@ export class SavePoints {
 
   /** Throws a `CannotCapture` if the station has made a file that cannot be kept. */
   async store(position: Position, bundle: Buffer): Promise<void> {
-    const { run } = this.context;
     const commit = await this.commitIfLarge(bundle);
-    const pointers = (commit && (await newPointers(mirror(run.repo), commit, this.parents))) || [];
-    const unstored = pointers.filter(({ oid }) => !this.storedFiles.has(oid));
-    for await (const { oid, content } of readLargeFiles(this.sandbox, unstored)) {
+    if (commit) await this.storeLargeFiles(commit);
+    await storage().put(this.key(position), bundle);
+  }
+
+  /** The Git LFS files that are new in a commit of the mirror's. Throws as `store` does. */
+  async storeLargeFiles(commit: string): Promise<void> {
+    const { run } = this.context;
+    const pointers = (await newPointers(mirror(run.repo), commit, this.parents)) ?? [];
+    for await (const { oid, content } of readLargeFiles(this.sandbox, pointers, this.storedFiles)) {
       await storage().put(largeFileKey(run.id, oid), content);
       this.storedFiles.add(oid);
     }
-    await storage().put(this.key(position), bundle);
   }
 
   async restore(position: Position): Promise<void> {
