@@ -48,7 +48,7 @@ async function openGuarded(dataDir: string | undefined) {
   };
   const client = new Guarded({ dataDir, extensions: { guard } });
   await client.waitReady;
-  return { client: await withPreparedStatements(client), state };
+  return { client: withPreparedStatements(client), state };
 }
 
 async function requireWritable(dir: string): Promise<void> {

@@ -14,7 +14,7 @@ const countPrepared = async () => (await rows("select name from pg_prepared_stat
 beforeAll(async () => {
   await copyBlankDatabase(dir);
   plain = await PGlite.create(dir);
-  database = await withPreparedStatements(plain);
+  database = withPreparedStatements(plain);
   await database.query("create table notes (id int primary key)");
 });
 afterAll(() => fs.rmSync(dir, { recursive: true }));
@@ -69,7 +69,26 @@ test("only so many are kept", async () => {
   expect(await countPrepared()).toBeLessThanOrEqual(400);
 });
 
+test("a plan that suited a small table is not kept for ever", async () => {
+  const find = () => rows("select body from notes where id = $1", [1]);
+  const planOfFind = async () => {
+    const [{ name }] = await rows(
+      "select name from pg_prepared_statements where statement ~ '^select body'",
+      [],
+      plain,
+    );
+    return JSON.stringify(await rows(`explain execute ${name}(1)`, [], plain));
+  };
+  await database.query("analyze notes");
+  for (let n = 0; n < 10; n++) await find();
+  await rows("insert into notes select generate_series(100, 10000)");
+  expect(await planOfFind()).toContain("Seq Scan");
+  for (let n = 0; n < 5000; n++) await rows("select 1");
+  await find();
+  expect(await planOfFind()).toContain("Index Scan");
+});
+
 test("a closed database refuses them", async () => {
   await database.close();
-  await expect(rows("select 899 n")).rejects.toThrow("closed");
+  await expect(rows("select 1")).rejects.toThrow("closed");
 });

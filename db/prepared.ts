@@ -5,6 +5,8 @@ const { serialize } = protocol;
 
 /** A run uses about a hundred. */
 const KEPT = 400;
+/** Postgres keeps a plan that it made for a small table, however the table grows. So all start again this often. */
+const KEPT_FOR_QUERIES = 5000;
 /** A longer one is a bulk write, which does not come again. */
 const KEPT_CHARS = 8000;
 const ON_ROWS = /^\s*(?:select|insert|update|delete|with)\b/i;
@@ -14,12 +16,10 @@ export type Connection = Pick<PGlite, "query" | "transaction" | "close">;
 type Description = Awaited<ReturnType<PGlite["execProtocolStream"]>>;
 
 /**
- * PGlite parses and describes a statement each time that it runs one, in six calls that hold the event loop. That is
- * over half the cost of a short query, and a run makes five hundred. These queries do it once for each text.
+ * PGlite parses, describes and plans a statement each time that it runs one, in six calls that hold the event loop.
+ * That is most of the cost of a short query, and a run makes five hundred. These queries do it once for each text.
  */
-export async function withPreparedStatements(client: PGlite): Promise<Connection> {
-  // Each is still planned for its own values, as on any other Postgres.
-  await client.exec("set plan_cache_mode = force_custom_plan");
+export function withPreparedStatements(client: PGlite): Connection {
   const prepared = new Map<string, { name: string; description: Description }>();
   const send = (...messages: Uint8Array[]) =>
     client.execProtocolStream(Buffer.concat([...messages, serialize.sync()]), { syncToFs: false });
@@ -33,13 +33,14 @@ export async function withPreparedStatements(client: PGlite): Promise<Connection
   let count = 0;
   async function prepare(text: string) {
     if (prepared.size >= KEPT) await forgetAll();
-    const name = `statement${count++}`;
+    const name = `statement${count}`;
     const description = await send(serialize.parse({ name, text }), serialize.describe({ type: "S", name }));
     prepared.set(text, { name, description });
     return { name, description };
   }
 
   async function run<Row>(text: string, params: unknown[], options?: QueryOptions): Promise<Results<Row>> {
+    if (++count % KEPT_FOR_QUERIES === 0) await forgetAll();
     const { name, description } = prepared.get(text) ?? (await prepare(text));
     const types = parse.parseDescribeStatementResults(description);
     const values = params.map((value, index) =>
