@@ -154,6 +154,16 @@ describe.concurrent("other layouts", () => {
     expect(ranAlone(proof)).toBe(true);
   });
 
+  test("an option of node --test holds in the repeats, even in quotes", async () => {
+    const { source, fix, tests } = LANGUAGES.javascript;
+    const proof = await proofs.prove(
+      { ...widgetIn("javascript"), "three.js": "globalThis.three = 3;\n" },
+      { ...source(fix), ...tests({ odd: "assert.equal(lib.half(5), globalThis.three);" }, "odd") },
+      { checks: [{ name: "test", command: 'node --test "--require" ./three.js' }] },
+    );
+    expectProven(proof, "test/odd.test.js");
+  });
+
   test("a changed table of cases is followed to the tests that import it, and no others run", async () => {
     const { source, fix, tests, equal } = LANGUAGES.javascript;
     const table = (half) => ({ "test/fixtures/halves.js": `module.exports = [[5, ${half}]];\n` });
