@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { generateKeyPairSync } from "node:crypto";
+import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -203,6 +203,24 @@ describe("as a GitHub App, on PGlite", () => {
     const issue = await factory.label();
     expect((await issue.reaches("failed")).reason).toContain("Contents: write");
     expect(await issue.comments()).toEqual([expect.stringContaining("Contents: write")]);
+  });
+
+  test("a fetch that broke off after its commit had come is made again", async () => {
+    await skipProof();
+    await (await factory.label()).draft();
+    const files = { "a.txt": randomBytes(200_000).toString("hex"), "z/AGENTS.md": "Never use var." };
+    await factory.hub.commit(REPO, { branch: "main", message: "Add a guide", files });
+    let cuts = 0;
+    intercept(async (request, next) => {
+      const response = await next();
+      if (!request.url.endsWith("/git-upload-pack")) return response;
+      const body = await response.bytes();
+      // Three are tried at once, and then the run waits.
+      const isCut = body.length > 150_000 && ++cuts <= 3;
+      return new Response(isCut ? body.slice(0, 150_000) : body, response);
+    });
+    await (await factory.label()).draft();
+    expect(cuts).toBe(4);
   });
 
   test("a failing clone shows its token nowhere, and a relabel starts afresh", async () => {

@@ -11,6 +11,8 @@ const CONFIG = {
   // Candidates and pinned commits must outlive the branches that they came from.
   "gc.pruneExpire": "never",
   "gc.autoDetach": "false",
+  // As one pack, a fetch arrives whole or not at all. Loose, one that broke off would leave a commit without its files.
+  "fetch.unpackLimit": "1",
   "http.followRedirects": "false",
   // A remote that has gone silent. GitHub keeps the line busy while it packs a large repository.
   "http.lowSpeedLimit": "1",
