@@ -13,16 +13,25 @@ const ON_ROWS = /^\s*(?:select|insert|update|delete|with)\b/i;
 
 /** As much of PGlite as Drizzle uses. */
 export type Connection = Pick<PGlite, "query" | "transaction" | "close">;
-type Description = Awaited<ReturnType<PGlite["execProtocolStream"]>>;
+type Messages = Awaited<ReturnType<PGlite["execProtocolStream"]>>;
 
 /**
- * PGlite parses, describes and plans a statement each time that it runs one, in six calls that hold the event loop.
+ * PGlite parses, describes and plans a statement each time that it runs one, and holds the event loop meanwhile.
  * That is most of the cost of a short query, and a run makes five hundred. These queries do it once for each text.
  */
 export function withPreparedStatements(client: PGlite): Connection {
-  const prepared = new Map<string, { name: string; description: Description }>();
-  const send = (...messages: Uint8Array[]) =>
-    client.execProtocolStream(Buffer.concat([...messages, serialize.sync()]), { syncToFs: false });
+  const prepared = new Map<string, { name: string; description: Messages }>();
+
+  /** One at a time: given several, PGlite would run the rest on a Postgres that has aborted. */
+  async function send(...messages: Uint8Array[]): Promise<Messages> {
+    const answers: Messages[] = [];
+    try {
+      for (const message of messages) answers.push(await client.execProtocolStream(message));
+    } finally {
+      answers.push(await client.execProtocolStream(serialize.sync()));
+    }
+    return answers.flat();
+  }
 
   async function forgetAll(): Promise<void> {
     if (prepared.size > 0)
