@@ -3,7 +3,7 @@ import { newId } from "@/lib/base/ids";
 import { type ShellOptions, shell } from "@/lib/sandbox/exec";
 import type { CommandResult, Sandbox, SandboxProvider } from "@/lib/sandbox/types";
 import type { Source } from "./links";
-import { type Recipe, toolchainsUsedBy } from "./recipe";
+import type { Recipe } from "./recipe";
 
 /** All that set-up and proof need from whoever calls them, be it a run or `foreman prove`. */
 export interface SetupContext extends Source {
@@ -51,8 +51,18 @@ export function createSandbox(
   recipe: Recipe,
   snapshot?: string,
 ): Promise<Sandbox> {
-  const creating = sandboxes.create(`${owner}-${newId("box")}`, { snapshot, toolchains: toolchainsUsedBy(recipe) });
+  const creating = sandboxes
+    .hostToolchains()
+    .then((bins) => sandboxes.create(`${owner}-${newId("box")}`, { snapshot, toolchains: usedBy(recipe, bins) }));
   return withDeadline(creating, { ms: timeoutMs, what: "Starting a sandbox", signal });
+}
+
+/** The kinds of toolchain. Undefined for a recipe that names none, or has a path that may lead to one, as `/opt/…`. */
+function usedBy(recipe: Recipe, hostBins: string[]): string[] | undefined {
+  const text = JSON.stringify(recipe);
+  if (recipe.toolchains.length === 0 || hostBins.some((bin) => text.includes(`/${bin.split("/")[1]}/`))) return;
+  // Poetry runs on Python.
+  return recipe.toolchains.map(({ name }) => (name === "poetry" ? "python" : name));
 }
 
 /** Deletes the sandbox if `work` fails. */

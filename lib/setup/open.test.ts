@@ -85,9 +85,9 @@ const PYTHON = path.join(folder, "home/.pyenv/versions/3.99.0/bin/python3");
 const NODE = [{ name: "node" }];
 
 test.concurrent.for([
-  ["only names another", { toolchains: NODE, build: "echo ./* >/dev/null # see https://example.test/a" }, false],
+  ["only names another", { toolchains: NODE, build: "true >/dev/null" }, false],
   ["names none", {}, true],
-  ["has its path in a command", { toolchains: NODE, build: `true\n${PYTHON}` }, true],
+  ["has its path in a command", { toolchains: NODE, build: `echo -I${PYTHON}` }, true],
   ["has its path in a variable", { toolchains: NODE, env: { PYTHON } }, true],
 ])("a toolchain of the host's, to a recipe that %s", async ([, recipe, isReadable]) => {
   const { commit, contextIn } = newCheckout(folder);

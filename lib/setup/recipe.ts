@@ -59,13 +59,6 @@ export type Recipe = z.infer<typeof recipeSchema>;
 export type Toolchain = Recipe["toolchains"][number];
 export type Check = Recipe["checks"][number];
 
-/** Undefined where it may use any: when it names none, or reaches for something by an absolute path. */
-export function toolchainsUsedBy(recipe: Recipe): Toolchain["name"][] | undefined {
-  if (recipe.toolchains.length === 0 || /(?:[^\w./*-]|\\n)\/(?!dev\/)\w/.test(JSON.stringify(recipe))) return undefined;
-  // Poetry runs on Python.
-  return recipe.toolchains.map(({ name }) => (name === "poetry" ? "python" : name));
-}
-
 /** What an operator has set, in the environment or in the repository's settings. */
 export interface Overrides {
   setupCommand?: string;
