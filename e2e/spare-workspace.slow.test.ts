@@ -24,6 +24,7 @@ beforeAll(async () => {
 });
 afterAll(() => factory.close());
 
+const pastStep = () => new Promise((resolve) => setTimeout(resolve, 5000));
 const inSandboxes = (pattern) => globSync(path.join(factory.folder, "data/sandboxes/live", pattern));
 const builtForWork = () =>
   inSandboxes("*/repo/built")
@@ -32,10 +33,9 @@ const builtForWork = () =>
 
 test("the implementer's sandbox is built while the analyst thinks, and no station gets another's", async () => {
   let spare;
-  // It thinks past the end of an engine step.
   const analyst = async () => {
     spare = await until(builtForWork);
-    await new Promise((resolve) => setTimeout(resolve, 5000));
+    await pastStep();
     return planned();
   };
   const implementer = [turn(bash("cat built; echo used > built")), ...implementing(FIX, NEW_TEST)];
@@ -45,6 +45,19 @@ test("the implementer's sandbox is built while the analyst thinks, and no statio
   expect(issue.requests("implementer")[1].results[0]).toContain(spare);
   expect(issue.requests("reviewer")[1].results[0]).toMatch(/^factory\/[\s\S]*a \+ b, 0/);
   expect(inSandboxes("*")).toEqual([]);
+});
+
+test("a spare that was built by a recipe which has since changed is not used", async () => {
+  const analyst = async () => {
+    await until(builtForWork);
+    await factory.update("settings", ({ repos }) => Object.assign(repos[REPO], { setupCommand: "echo anew > built" }));
+    await pastStep();
+    return planned();
+  };
+  const implementer = [turn(bash("cat built")), ...implementing(FIX, NEW_TEST)];
+  const issue = await factory.label({ script: { analyst, implementer } });
+  await issue.draft();
+  expect(issue.requests("implementer")[1].results[0]).toMatch(/^anew/);
 });
 
 test.for([

@@ -18,7 +18,7 @@ export interface Inquiry {
   known: string;
   isQuestion: boolean;
   round?: number;
-  /** What the implementer will check out, if one follows. */
+  /** What the implementer will check out, if one follows at once. */
   next?: Checkout;
 }
 

@@ -1,4 +1,5 @@
 import type { Stage } from "@/db/schema";
+import { env } from "@/lib/base/settings/environment";
 import { fenced, type RunContext } from "@/lib/engine/runs/context";
 import { updateStage } from "@/lib/engine/runs/stages";
 import { sandboxes } from "@/lib/sandbox";
@@ -21,8 +22,10 @@ export async function withSandbox<Result>(
   await fenced(context, () => updateStage(stage, { state: { ...stage.state, sandbox: sandbox.name } }));
   const result = await work(sandbox);
   // Removing a checkout can take seconds. If it fails, the sandbox goes with the run's others.
-  sandboxes()
+  const deleting = sandboxes()
     .delete(sandbox.name)
     .catch(() => {});
+  // A function that has returned is frozen, and the sandbox would go on being paid for.
+  if (env().VERCEL) await deleting;
   return result;
 }

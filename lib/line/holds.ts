@@ -42,13 +42,11 @@ export async function askForClarity(context: RunContext, { questions }: Triage, 
   );
 }
 
-export async function holdPlanIfRequired(context: RunContext, { complexity }: Triage, plan: Plan): Promise<void> {
-  const { planApproval } = context.settings;
-  if (
-    planApproval === "never" ||
-    (planApproval !== "always" && SIZES.indexOf(complexity) < SIZES.indexOf(planApproval))
-  )
-    return;
+export const needsPlanApproval = ({ settings: { planApproval } }: RunContext, { complexity }: Triage) =>
+  planApproval === "always" || (planApproval !== "never" && SIZES.indexOf(complexity) >= SIZES.indexOf(planApproval));
+
+export async function holdPlanIfRequired(context: RunContext, triage: Triage, plan: Plan): Promise<void> {
+  if (!needsPlanApproval(context, triage)) return;
   // The setting may have been turned on after this run passed here.
   if (await outputOf(context.run.id, "implementer")) return;
   const doubts = Object.entries({

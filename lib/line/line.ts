@@ -14,7 +14,7 @@ import { deliver } from "./deliver";
 import * as exits from "./exits";
 import { readFactsAgain } from "./facts";
 import { requireRoomToPush, takeFooting } from "./footing";
-import { askForClarity, holdIfSensitive, holdPlanIfRequired } from "./holds";
+import { askForClarity, holdIfSensitive, holdPlanIfRequired, needsPlanApproval } from "./holds";
 import { implement } from "./implement";
 import type { Approved, Attempt, Footing, Job } from "./job";
 import { prove } from "./proving/prove";
@@ -67,7 +67,7 @@ async function investigate(context: RunContext, footing: Footing, triage: Triage
   );
   const isQuestion = triage.type === "question";
   const { base, branch } = footing;
-  const next = isQuestion ? undefined : { base, branch, commit: base };
+  const next = isQuestion || needsPlanApproval(context, triage) ? undefined : { base, branch, commit: base };
   return { found, plan: await analyse(context, footing, { work: context.run.work, known, isQuestion, next }) };
 }
 
