@@ -161,7 +161,7 @@ describe.concurrent("other layouts", () => {
       { ...source(fix), ...tests({ odd: "assert.equal(lib.half(5), globalThis.three);" }, "odd") },
       { checks: [{ name: "test", command: 'node --test "--require" ./three.js' }] },
     );
-    expectProven(proof, "test/odd.test.js");
+    expect(proof, proof.reason).toMatchObject({ verdict: "proven", flipped: [{ name: "odd" }] });
   });
 
   test("a changed table of cases is followed to the tests that import it, and no others run", async () => {
