@@ -1,3 +1,4 @@
+import { MAY_HAVE_DELIVERED } from "@/lib/engine/runs/too-late";
 import { DRAFT } from "./world";
 
 const rowsOf = (table, columns) =>
@@ -40,7 +41,7 @@ export function faultsInTheEnd({ runs: [run], calls: [call], unheard }, { scene,
     "A write was made, and its receipt denies it.":
       hasLanded && ["rejected", "expired", "denied"].includes(call?.status),
     "Lost: a draft was opened, and the run says nothing of it.":
-      landed.includes(DRAFT) && !isDelivered && !/may have been/.test(run.reason),
+      landed.includes(DRAFT) && !isDelivered && !run.reason.includes(MAY_HAVE_DELIVERED),
     "A rejection was accepted, and the call ran.": scene !== "line" && was("reject").length > 0 && hasLanded,
     "Two answers to one wait were both accepted.":
       was("resume", "steer", "hold").length === 0 && new Set(winners).size < winners.length,

@@ -1,15 +1,17 @@
-import { parseArgs } from "node:util";
+import { Command, Option } from "commander";
 import { log } from "@/lib/base/log";
 import { OLD_FAULTS, openSimulation } from "./simulate";
 
-const text = { type: "string" };
-const { values } = parseArgs({ options: { seed: text, from: text, schedules: text, "put-back": text } });
-const first = Number(values.seed ?? values.from ?? 1);
-const count = values.seed ? 1 : Number(values.schedules ?? 10_000);
-const putBack = values["put-back"];
+const program = new Command("npm run simulate --")
+  .option("--schedules <number>", "how many to play", Number, 10_000)
+  .option("--from <seed>", "the first seed", Number, 1)
+  .option("--seed <seed>", "play only this one, statement by statement", Number)
+  .addOption(new Option("--put-back <fault>", "an old fault, to see it caught").choices(Object.keys(OLD_FAULTS)))
+  .parse();
+const { schedules, from, seed: only, putBack } = program.opts();
+const [first, count] = only === undefined ? [from, schedules] : [only, 1];
 if (!Number.isInteger(first) || !Number.isInteger(count))
-  throw new Error("--seed, --from and --schedules take whole numbers.");
-if (putBack && !OLD_FAULTS[putBack]) throw new Error(`--put-back takes one of: ${Object.keys(OLD_FAULTS)}.`);
+  program.error("--seed, --from and --schedules take whole numbers.");
 
 log.level = "silent";
 const simulation = await openSimulation();
@@ -19,7 +21,7 @@ try {
   for (let done = 1; done <= count; done++) {
     const { seed, scene, events, steps, faults, trace } = await simulation.play(first + done - 1, putBack);
     statements += steps;
-    if (values.seed) console.log(trace.join("\n"));
+    if (only !== undefined) console.log(trace.join("\n"));
     if (faults.length > 0) {
       failures++;
       console.log(`Seed ${seed} (${scene}: ${events.join(", ")}): ${[...new Set(faults)].join(" ")}`);
@@ -29,5 +31,6 @@ try {
 } finally {
   await simulation.close();
 }
-if (failures > 0) console.log("To see one step by step: npm run simulate -- --seed <seed>");
+const again = putBack ? ` --put-back ${putBack}` : "";
+if (failures > 0) console.log(`To see one step by step: npm run simulate -- --seed <seed>${again}`);
 process.exit(failures > 0 ? 1 : 0);

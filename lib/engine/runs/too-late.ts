@@ -7,6 +7,8 @@ import { unheardDirections } from "./directions";
 import { nameOf } from "./principal";
 
 export const DELIVER_STAGE = "delivery";
+export const MAY_HAVE_DELIVERED =
+  " It had begun to deliver the change, which may have reached GitHub. Resume the run to finish that.";
 
 /** The write that people will see: the draft, or a push to a draft that is open. */
 async function hasFinalWrite({ id, kind }: Pick<Run, "id" | "kind">, that: SQL | undefined): Promise<boolean> {
@@ -22,8 +24,7 @@ const mayHaveArrived = or(eq(calls.status, "succeeded"), and(isNotNull(calls.sta
 
 /** What to add to the reason of a run that someone asked to stop or to change when it was past that. */
 export async function whatCameTooLate(run: Run, { status }: Outcome): Promise<string> {
-  if (status === "stopped" && (await hasFinalWrite(run, mayHaveArrived)))
-    return " It had begun to deliver the change, which may have reached GitHub. Resume the run to finish that.";
+  if (status === "stopped" && (await hasFinalWrite(run, mayHaveArrived))) return MAY_HAVE_DELIVERED;
   if (status !== "delivered" && status !== "finished") return "";
   const senders = [...new Set((await unheardDirections(run.id)).map(({ principal }) => nameOf(principal)))];
   const stop = run.stopRequest && " The stop came too late: the work was already done.";
