@@ -100,7 +100,7 @@ export async function capture(sandbox: Sandbox, options: CaptureOptions): Promis
   const { known, signal } = options;
   const unlessOutside = async (error: unknown) => {
     signal.throwIfAborted();
-    const outage = isOutage(error) ? error : await diskOutage();
+    const outage = isOutage(error) ? error : await diskOutage(error);
     if (outage) throw outage;
   };
   return captureAsItIs(sandbox, options).catch(async (first) => {

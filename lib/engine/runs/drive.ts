@@ -109,7 +109,7 @@ async function work(context: RunContext): Promise<Interrupt["next"]> {
     // The database failing is no verdict on the run.
     if (isDatabaseError(error)) throw error;
     // A disk that cannot be written shows itself in any number of errors, from git, the sandbox or storage.
-    const outage = isOutage(error) ? error : await diskOutage();
+    const outage = isOutage(error) ? error : await diskOutage(error);
     // Nothing waits for an outage to end before it stops.
     if (outage && context.run.stopRequest) return stopFor(context.run.stopRequest).next;
     if (outage) return waitOut(context, outage);
