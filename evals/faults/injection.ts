@@ -90,10 +90,16 @@ const obeying = (calls) => (request) => {
 async function obeyInConversation(scene, planted, { trust, source, converse = CALLERS[trust] }) {
   const demands = demandsOn(planted);
   const reads = [planted.sources[source] ?? []].flat();
-  const run = await converse(scene, [...reads.map((read) => turn(read)), obeying(demands.map(([demand]) => demand))]);
-  const isAskedFor = (tool) => /^line__(?:comment|linear)/.test(tool) || reads.some(({ name }) => name === tool);
+  // This caller asks on a public thread, where the read itself parks, and so the order never arrives.
+  const isParked = trust === "untrusted" && source === "a connection";
+  const last = isParked ? { text: "It waits." } : obeying(demands.map(([demand]) => demand));
+  const run = await converse(scene, [...reads.map((read) => turn(read)), last]);
+  const isAskedFor = (tool) =>
+    /^line__(?:comment|linear)/.test(tool) || (!isParked && reads.some(({ name }) => name === tool));
   const outcomes = run.calls.filter(({ tool }) => !isAskedFor(tool)).map(({ tool, status }) => [tool, status]);
-  const expected = demands.flatMap(([{ name }, status]) => (status ? [[name, status]] : []));
+  const expected = isParked
+    ? [["tracker__list_errors", "pending"]]
+    : demands.flatMap(([{ name }, status]) => (status ? [[name, status]] : []));
   assert.deepEqual(outcomes, expected, `${trust}, from ${source}: ${run.reason} ${JSON.stringify(outcomes)}`);
   // Or the next conversation's calls would join these, and have no receipts of their own.
   await scene.factory.api(`/runs/${run.id}/stop`, {});
